@@ -1,0 +1,122 @@
+"""Early-Stopped Mirror Descent, Section 4.2: linear prediction under ℓ₁ constraints."""
+
+from verify import *
+
+n, d = dimensions("n d")
+γ = positives("γ")
+η, κ, σ = reals("η κ σ")
+t = index("t")
+Z, ξ = matrix("Z", n, d), vectors("ξ", n)
+α, ref = vectors("α α'", d)
+
+φ = define("φ_γ", d, lambda a: total(a * asinh(a / γ) - sqrt(a**2 + γ**2)))
+D = bregman(φ)
+A = norm(ref, 1)
+γ_max = minimum(A, 1) / (3 * exp(2) * d)
+printed_log = log(3 / γ)
+repaired_log = log(3 * maximum(1, A) / γ)
+
+lemma_4_lower = claim(A <= D(ref, zeros(d)), given=[γ < γ_max], title="Lemma 4, lower bound")
+
+lemma_4_upper_repaired = claim(
+    D(ref, zeros(d)) <= A * repaired_log,
+    given=[γ < γ_max],
+    title="Lemma 4, upper bound, with the norm inside the logarithm",
+)
+
+lemma_4_upper = erratum(
+    D(ref, zeros(d)) <= A * printed_log,
+    given=[γ < γ_max],
+    repair=lemma_4_upper_repaired,
+    title="Lemma 4, upper bound",
+    note="The divergence grows like ‖α′‖₁ log ‖α′‖₁, so the bound fails for a large α′.",
+)
+
+in_bregman_ball = D(ref, α) <= 2 * D(ref, zeros(d))
+
+lemma_5_repaired = claim(
+    norm(α, 1) <= 6 * A * repaired_log,
+    given=[γ < γ_max, in_bregman_ball],
+    title="Lemma 5, with the norm inside the logarithm",
+)
+
+lemma_5 = erratum(
+    norm(α, 1) <= 6 * A * printed_log,
+    given=[γ < γ_max, in_bregman_ball],
+    repair=lemma_5_repaired,
+    title="Lemma 5",
+    note="Its proof ends by citing the upper bound of Lemma 4.",
+)
+
+R = define("R_n", d, lambda a: norm(Z @ a - (Z @ ref + ξ)) ** 2 / n)
+r = define("r", d, lambda a: norm(Z @ a - Z @ ref) ** 2 / n)
+a = mirror_descent(φ, R, step=η, start=zeros(d), name="α")
+P = distribution("P")
+
+design = [norm(column_norms(Z), inf) <= κ * sqrt(n), γ <= γ_max]
+nondegenerate = [d >= 2, η > 0, σ > 0]
+horizon = named("T", sqrt(n) / (η * 3 * κ * σ * sqrt(log(d))))
+rate = κ * A * σ * sqrt(log(d)) / sqrt(n)
+c = named("c", (1 - log(2)) / 2)
+
+
+def step_size(logarithm):
+    return [η >= 0, η <= minimum(1 / (24 * κ**2 * A * logarithm), A / (2 * σ**2))]
+
+
+def succeeds_often(logarithm):
+    # The stopping time may depend on the data, so the event is that some allowed step will do.
+    success = exists(t <= horizon, r(a[t]) <= 36 * rate * logarithm)
+    return probability(success, ξ, P) >= 1 - 2 * exp(-n * c) - 1 / (8 * d**3)
+
+
+theorem_4_repaired = claim(
+    succeeds_often(repaired_log),
+    given=[sub_gaussian(P, σ), design, step_size(repaired_log), nondegenerate],
+    trials=20,
+    title="Theorem 4, for d ≥ 2, η > 0 and σ > 0, with the norm inside the logarithm",
+    note="The paper leaves c open; (1 − log 2)/2 is the Chernoff exponent of the event A₁.",
+)
+
+theorem_4 = erratum(
+    succeeds_often(printed_log),
+    given=[sub_gaussian(P, σ), design, step_size(printed_log)],
+    repair=theorem_4_repaired,
+    trials=20,
+    title="Theorem 4",
+    note="It admits d = 1 and η = 0, where its time bound divides by zero.",
+)
+
+theorem_4_large_norm = erratum(
+    succeeds_often(printed_log),
+    given=[sub_gaussian(P, σ), design, step_size(printed_log), nondegenerate],
+    repair=theorem_4_repaired,
+    witness={
+        n: 9,
+        d: 2,
+        Z: [[1, 0]] * 9,
+        κ: 1,
+        ref: [10**53, 0],
+        σ: rational(10**53, 50),
+        γ: rational(1, 45),
+        η: rational(1, 120 * 10**53),
+        P: {"family": "zero"},
+    },
+    trials=20,
+    title="Theorem 4, for d ≥ 2, η > 0 and σ > 0",
+    note="For a huge α′ the iterates cannot leave the origin within the allowed steps.",
+)
+
+A_1 = named("A_1", R(ref) <= 2 * σ**2)
+A_2 = named("A_2", norm(Z.T @ ξ, inf) / n <= 4 * κ * σ * sqrt(log(d)) / sqrt(n))
+radius = named("R*", 6 * A * repaired_log)
+τ = named("t*", first(t, R(a[t]) - R(ref) + r(a[t]) <= radius * κ * σ * sqrt(log(d)) / sqrt(n)))
+
+theorem_4_core = claim(
+    τ <= horizon,
+    forall(t <= τ, norm(a[t], 1) <= radius),
+    r(a[τ]) <= 36 * rate * repaired_log,
+    given=[A_1, A_2, design, step_size(repaired_log), nondegenerate],
+    trials=20,
+    title="Theorem 4 repaired, its deterministic core on the events A₁ and A₂",
+)

@@ -1,0 +1,1 @@
+"""The trusted checker. Only `checker.check` turns a certificate into a theorem."""

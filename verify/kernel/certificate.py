@@ -1,0 +1,153 @@
+"""Certificates: plain data that search proposes and the checker accepts or rejects.
+
+A proof is a sequence of steps. Each adds facts to those known so far, or closes the branch by
+showing that they contradict each other. Steps name facts by quoting them.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from verify.language.node import ONE, Node
+from verify.language.statement import Statement
+
+
+class InvalidCertificateError(ValueError):
+    """The certificate does not prove the statement. The message says which step fails."""
+
+
+@dataclass(frozen=True)
+class Assume:
+    """Adds a hypothesis of the statement."""
+
+    hypothesis: Node
+
+
+@dataclass(frozen=True)
+class Have:
+    """Adds a proposition; `proof` refutes its negation. This is also the split into two cases."""
+
+    proposition: Node
+    proof: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Resolve:
+    """From the fact `A or B`, adds `not A` and `B`; `proof` refutes `A`."""
+
+    fact: Node
+    proof: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Instantiate:
+    """From a universal fact, adds its instance at `value`."""
+
+    fact: Node
+    value: Node
+
+
+@dataclass(frozen=True)
+class Obtain:
+    """From an existential fact, adds its instance at a new variable."""
+
+    fact: Node
+    variable: Node
+
+
+@dataclass(frozen=True)
+class Let:
+    """Adds `variable == value` for a new variable."""
+
+    variable: Node
+    value: Node
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """From the facts `a == b` and `fact`, adds `fact` with b in place of a."""
+
+    equation: Node
+    fact: Node
+
+
+@dataclass(frozen=True)
+class Cite:
+    """Adds the conclusions of a library fact (by name) or of another claim, at these values.
+
+    `values` follows the order of the cited statement's variables.
+    """
+
+    source: str | Statement
+    values: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Induction:
+    """From the facts that `rules.induction_cases` gives, adds the proposition from `start` on."""
+
+    index: Node
+    proposition: Node
+    start: Node
+
+
+@dataclass(frozen=True)
+class Stop:
+    """For a finite stopping time, adds that its condition holds then and not before."""
+
+    time: Node
+
+
+@dataclass(frozen=True)
+class MeanValue:
+    """Adds the mean value theorem for `term` as `variable` runs from `low` to `high`."""
+
+    variable: Node
+    term: Node
+    low: Node
+    high: Node
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    """Closes the branch: the negation of `fact` is evident."""
+
+    fact: Node
+
+
+@dataclass(frozen=True)
+class Term:
+    """weight × product of facts × square². A fact `a >= b` or `b <= a` stands for a - b.
+
+    For a vector, the square is its squared Euclidean norm.
+    """
+
+    weight: Node
+    facts: tuple[Node, ...] = ()
+    square: Node = ONE
+
+
+@dataclass(frozen=True)
+class Combine:
+    """Closes the branch: the terms add up to a value whose sign their own signs rule out."""
+
+    terms: tuple[Term, ...]
+
+
+Step: TypeAlias = (
+    Assume
+    | Have
+    | Resolve
+    | Instantiate
+    | Obtain
+    | Let
+    | Rewrite
+    | Cite
+    | Induction
+    | Stop
+    | MeanValue
+    | Contradiction
+    | Combine
+)
+Proof: TypeAlias = tuple[Step, ...]

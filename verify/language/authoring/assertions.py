@@ -1,0 +1,149 @@
+"""Turning propositions into claims, errata, axioms and derivations."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from verify.language.authoring.expressions import Expression, Value, build, exact, unwrap
+from verify.language.claims import Chain, Claim, NotChecked
+from verify.language.definitions import has_property
+from verify.language.errors import StatementError
+from verify.language.node import TRUE, walk
+from verify.language.statement import Statement
+
+Propositions: TypeAlias = "Expression | Iterable[Propositions]"
+Hints: TypeAlias = "Claim | Expression | Iterable[Hints]"
+
+_SIGNS = {"==": "eq", "=": "eq", "<=": "le", "≤": "le", "<": "lt", ">=": "ge", "≥": "ge", ">": "gt"}
+
+
+def _flatten(items: object) -> list[Any]:
+    if isinstance(items, Expression | str) or not isinstance(items, Iterable):
+        return [items]
+    return [leaf for item in items for leaf in _flatten(item)]
+
+
+def _statement(conclusions: Propositions, given: Propositions) -> Statement:
+    goals = tuple(map(unwrap, _flatten(conclusions)))
+    assumed = [node for node in map(unwrap, _flatten(given)) if node is not TRUE]
+    # Mirror descent is defined only for a mirror map, so using it says that much.
+    potentials = [n.args[0] for n in walk(*goals, *assumed) if n.op == "inverse_gradient"]
+    implicit = [has_property("mirror_map", potential) for potential in potentials]
+    return Statement(tuple(dict.fromkeys(implicit + assumed)), goals)
+
+
+def claim(
+    *conclusions: Propositions,
+    given: Propositions = (),
+    by: Hints = (),
+    title: str = "",
+    note: str = "",
+    source: str = "",
+    trials: int | None = None,
+) -> Claim:
+    """The conclusions hold for all values of the variables that meet the hypotheses `given`.
+
+    `by` lists claims to cite, propositions to prove first, and points or squares to try.
+    `trials` lowers the default number of trials, for a claim whose trials are slow.
+    """
+    hints = _flatten(by)
+    if trials is not None and (type(trials) is not int or trials < 1):
+        raise StatementError(f"trials must be a whole number from 1, not {trials!r}.")
+    return Claim(
+        _statement(conclusions, given),
+        cites=tuple(hint for hint in hints if isinstance(hint, Claim)),
+        hints=tuple(unwrap(hint) for hint in hints if not isinstance(hint, Claim)),
+        title=str(title),
+        note=str(note),
+        source=str(source),
+        trials=trials,
+    )
+
+
+def erratum(
+    *conclusions: Propositions,
+    repair: Claim | None = None,
+    witness: Mapping[Any, Any] | None = None,
+    boundary: Expression | Sequence[Expression] = (),
+    **options: Any,
+) -> Claim:
+    """A printed claim that is expected to be false. It also takes the options of `claim`.
+
+    `witness` pins a counterexample, which is certified again at each run. `boundary` names
+    variables along which to find where the failure begins.
+    """
+    stated = claim(*conclusions, **options)
+    if repair is not None and not isinstance(repair, Claim):
+        raise StatementError(f"a repair is a claim, not {repair!r}.")
+    pinned = witness and {_name_in(stated, key): _stored(value) for key, value in witness.items()}
+    along = tuple(_name_in(stated, variable) for variable in _flatten(boundary))
+    return replace(stated, kind="erratum", repair=repair, witness=pinned, boundary=along)
+
+
+def axiom(*conclusions: Propositions, **options: Any) -> Claim:
+    """A fact taken on trust, with the options of `claim`. A proof that cites it is conditional."""
+    return replace(claim(*conclusions, **options), kind="axiom")
+
+
+def _name_in(stated: Claim, key: object) -> str:
+    names = [variable.name for variable in stated.statement.variables]
+    if str(key) not in names:
+        raise StatementError(
+            f"{key} is not a variable of this claim, which has {', '.join(names)}."
+        )
+    return str(key)
+
+
+def _stored(value: Any) -> Any:
+    """A witness value as results.json holds it: numbers become exact strings."""
+    if isinstance(value, Mapping):
+        return {str(key): _stored(item) for key, item in value.items()}
+    if isinstance(value, str):
+        try:
+            return str(Fraction(value))
+        except (ValueError, ZeroDivisionError):
+            return value  # the name of a family
+    if isinstance(value, Expression):
+        if value.node.op != "number":
+            raise StatementError(f"a witness holds rational numbers, not {value}.")
+        return str(value.node.data)
+    return [_stored(item) for item in value] if isinstance(value, Iterable) else str(exact(value))
+
+
+def chain(
+    *lines: Value | str,
+    false_links: Sequence[int] = (),
+    title: str = "",
+    note: str = "",
+    source: str = "",
+    **options: Any,
+) -> Chain:
+    """A derivation as printed: `chain(a, "==", b, "<=", c)`. Each link is checked on its own.
+
+    Links count from 1; those in `false_links` are errata. Other options are those of `claim`.
+    """
+    values, signs = lines[::2], lines[1::2]
+    if len(lines) < 3 or len(lines) % 2 == 0 or not all(str(sign) in _SIGNS for sign in signs):
+        raise StatementError(
+            'a chain alternates values and signs, as in chain(a, "==", b, "<=", c).'
+        )
+    if not set(false_links) <= set(range(1, len(signs) + 1)):
+        raise StatementError(f"false_links must be among 1 to {len(signs)}, not {false_links}.")
+    options = {key: _flatten(v) if key in {"given", "by"} else v for key, v in options.items()}
+    links = [
+        (erratum if place in false_links else claim)(
+            build(_SIGNS[str(sign)], values[place - 1], values[place]),
+            title=f"{title}, link {place}" if title else f"Link {place}",
+            **options,
+        )
+        for place, sign in enumerate(signs, start=1)
+    ]
+    return Chain(tuple(links), title, note, source)
+
+
+def not_checked(title: str, reason: str, *, source: str = "") -> NotChecked:
+    """A visible entry for a statement that has no claim."""
+    return NotChecked(title, reason, source)

@@ -1,0 +1,148 @@
+"""Declaring variables, abstract functions and definitions."""
+
+from __future__ import annotations
+
+import inspect
+import unicodedata
+import uuid
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from verify.language.authoring.expressions import Expression, Value, build, unwrap
+from verify.language.errors import StatementError
+from verify.language.node import Node, Shape, fresh, make, variable
+from verify.language.substitution import substitute
+
+
+def _names(names: str) -> list[str]:
+    if not isinstance(names, str):
+        raise StatementError(f'names are given as one string, such as "x y", not {names!r}.')
+    found = unicodedata.normalize("NFC", names).replace(",", " ").split()
+    if not found or len(set(found)) < len(found):
+        raise StatementError(f"expected distinct names, but got {names!r}.")
+    return found
+
+
+def _declare(names: str, domain: str, *sizes: Value | None) -> Any:
+    """One name gives one value and several give a tuple, as in `sympy.symbols`."""
+    shape = [unwrap(size) for size in sizes if size is not None]
+    declared = tuple(Expression(variable(name, domain, *shape)) for name in _names(names))
+    return declared[0] if len(declared) == 1 else declared
+
+
+def dimensions(names: str) -> Any:
+    """Sizes 1, 2, 3, ..."""
+    return _declare(names, "dimension")
+
+
+def reals(names: str) -> Any:
+    """Real numbers."""
+    return _declare(names, "real")
+
+
+def positives(names: str) -> Any:
+    """Real numbers above 0."""
+    return _declare(names, "positive")
+
+
+def integers(names: str) -> Any:
+    """Integers of either sign."""
+    return _declare(names, "integer")
+
+
+def index(names: str) -> Any:
+    """Integers 0, 1, 2, ..."""
+    return _declare(names, "index")
+
+
+def vectors(names: str, length: Value) -> Any:
+    """Real vectors."""
+    return _declare(names, "real", length)
+
+
+def matrix(names: str, rows: Value, columns: Value) -> Any:
+    """Real matrices."""
+    return _declare(names, "real", rows, columns)
+
+
+def sequence(names: str, length: Value | None = None) -> Any:
+    """Given sequences g[0], g[1], ... of scalars, or of vectors of that length."""
+    return _declare(names, "sequence", length)
+
+
+def function(names: str, length: Value | None = None) -> Any:
+    """Differentiable real functions of a vector of that length, or of a scalar."""
+    return _declare(names, "differentiable", length)
+
+
+def closed_convex(names: str, length: Value | None = None, *, finite: bool = False) -> Any:
+    """Closed, proper convex functions. Unless `finite`, they may be infinite at some points."""
+    return _declare(names, "convex" if finite else "closed_convex", length)
+
+
+def operator(names: str, length: Value | None = None) -> Any:
+    """Maps from the vectors of that length to themselves."""
+    return _declare(names, "operator", length)
+
+
+def distribution(names: str) -> Any:
+    """Probability distributions on the real line."""
+    return _declare(names, "law")
+
+
+def any_norm(length: Value, name: str = "N") -> Expression:
+    """Any norm. Two norms in one claim need different names."""
+    return Expression(variable(name, "norm", unwrap(length)))
+
+
+def named(name: str, value: Value) -> Expression:
+    """An expression or proposition that reports show by this name."""
+    return build("named", value, data=name)
+
+
+def define(
+    name: str, length: Value | Sequence[Value | None] | None, rule: Callable[..., Value]
+) -> Expression:
+    """A function given by a formula.
+
+    `length` is the argument's: None for a scalar, and a list for several arguments.
+    """
+    sizes = length if isinstance(length, list | tuple) else [length]
+    shapes = [() if size is None else (unwrap(size),) for size in sizes]
+    parameters, (body,) = trace(rule, [("real", shape) for shape in shapes])
+    return Expression(make("lambda", *parameters, body, data=name))
+
+
+def trace(
+    rule: Callable[..., Any],
+    declarations: Sequence[tuple[str, Shape]],
+    names: Sequence[str] | None = None,
+    avoid: Sequence[Node] = (),
+) -> tuple[list[Node], list[Node]]:
+    """Call a Python function on new variables; return those and the trees that it gives.
+
+    The variables take the names of the function's parameters, primed if the trees use them.
+    """
+    signature = inspect.signature(rule).parameters.values()
+    own = [p.name for p in signature if p.default is p.empty]
+    if len(own) != len(declarations):
+        raise StatementError(
+            f"expected a function of {len(declarations)} argument(s), not {len(own)}."
+        )
+    wanted = [
+        variable(name, domain, *shape)
+        for name, (domain, shape) in zip(names or own, declarations, strict=True)
+    ]
+    # Stand-ins cannot be mistaken for anything of the author's, even in a nested definition.
+    tag = "\0" + uuid.uuid4().hex
+    stand_ins = [
+        variable(f"{v.name}{tag}{k}", str(v.domain), *v.args) for k, v in enumerate(wanted)
+    ]
+    given = rule(*map(Expression, stand_ins))
+    bodies = [unwrap(body) for body in (given if isinstance(given, list | tuple) else [given])]
+    taken = [*avoid, *(v for body in bodies for v in body.free)]
+    parameters: list[Node] = []
+    for parameter in wanted:
+        parameters.append(fresh(parameter, taken + parameters))
+    renaming = dict(zip(stand_ins, parameters, strict=True))
+    return parameters, [substitute(body, renaming) for body in bodies]

@@ -1,0 +1,191 @@
+"""The objects that authors compute with. Unlike a node's, their `==` states an equation."""
+
+from __future__ import annotations
+
+import math
+import numbers
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, NoReturn, TypeAlias
+
+from verify.language.errors import StatementError
+from verify.language.node import Node, make, number
+from verify.language.operators import Sort
+from verify.language.shapes import describe
+
+Value: TypeAlias = "Expression | int | float | Fraction"
+
+# A float with more digits than this is most likely a quotient that Python has rounded.
+_SHORT_FLOAT_DIGITS = 12
+
+
+def exact(value: object) -> Fraction:
+    """The rational number that a Python number was written as."""
+    if isinstance(value, bool):
+        raise StatementError(
+            f"got {value}: Python has already decided this comparison. Make one side symbolic, "
+            "as in rational(1, 2) < 1."
+        )
+    if isinstance(value, numbers.Rational):
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, float | Decimal) and math.isfinite(value):
+        decimal = Decimal(str(value))
+        if (
+            isinstance(value, float)
+            and len(decimal.normalize().as_tuple().digits) > _SHORT_FLOAT_DIGITS
+        ):
+            near = Fraction(value).limit_denominator(10_000)
+            example = near if math.isclose(near, value, rel_tol=1e-14) else Fraction(1, 3)
+            raise StatementError(
+                f"{value} looks like a number that Python has already rounded. Write it exactly, "
+                f"as in rational({example.numerator}, {example.denominator}), sqrt(2) or pi."
+            )
+        return Fraction(decimal)
+    raise StatementError(f"{value!r} is not a finite number or an expression of this language.")
+
+
+def unwrap(value: object) -> Node:
+    return value.node if isinstance(value, Expression) else number(exact(value))
+
+
+def build(op: str, *args: object, data: Any = None) -> Expression:
+    return Expression(make(op, *map(unwrap, args), data=data))
+
+
+class Expression:
+    """A scalar, vector, matrix, function, sequence, distribution or proposition."""
+
+    __slots__ = ("node",)
+    # NumPy scalars on the left must hand over to the reflected operators.
+    __array_ufunc__ = None
+
+    def __init__(self, node: Node) -> None:
+        self.node = node
+
+    def __repr__(self) -> str:
+        return repr(self.node)
+
+    def __hash__(self) -> int:
+        return hash(self.node)
+
+    def __bool__(self) -> NoReturn:
+        raise StatementError(
+            f"Python cannot decide {self}. Write a <= b <= c as two relations; use &, | and ~ "
+            "for and, or and not, and minimum and maximum for min and max."
+        )
+
+    def __float__(self) -> NoReturn:
+        raise StatementError(
+            f"{self} is symbolic. Use this package's sqrt, exp and log, not those of math or NumPy."
+        )
+
+    def __iter__(self) -> NoReturn:
+        raise StatementError(
+            f"cannot unpack or loop over {describe(self.node)}. Declare one name for each "
+            "variable, and use total() to add up a vector's entries."
+        )
+
+    def __add__(self, other: Value) -> Expression:
+        return build("add", self, other)
+
+    def __radd__(self, other: Value) -> Expression:
+        # Python's sum() starts from 0, which the author did not write.
+        return self if type(other) is int and other == 0 else build("add", other, self)
+
+    def __sub__(self, other: Value) -> Expression:
+        return build("sub", self, other)
+
+    def __rsub__(self, other: Value) -> Expression:
+        return build("sub", other, self)
+
+    def __mul__(self, other: Value) -> Expression:
+        return build("mul", self, other)
+
+    def __rmul__(self, other: Value) -> Expression:
+        return build("mul", other, self)
+
+    def __truediv__(self, other: Value) -> Expression:
+        return build("div", self, other)
+
+    def __rtruediv__(self, other: Value) -> Expression:
+        return build("div", other, self)
+
+    def __pow__(self, other: Value) -> Expression:
+        return build("pow", self, other)
+
+    def __rpow__(self, other: Value) -> Expression:
+        return build("pow", other, self)
+
+    def __xor__(self, other: Value) -> NoReturn:
+        raise StatementError(f"in Python ^ is not a power; write {self}**{other}.")
+
+    def __matmul__(self, other: Expression) -> Expression:
+        return build("matmul", self, other)
+
+    def __neg__(self) -> Expression:
+        return build("neg", self)
+
+    def __pos__(self) -> Expression:
+        return self
+
+    def __abs__(self) -> Expression:
+        return build("abs", self)
+
+    def __lt__(self, other: Value) -> Expression:
+        return build("lt", self, other)
+
+    def __le__(self, other: Value) -> Expression:
+        return build("le", self, other)
+
+    def __gt__(self, other: Value) -> Expression:
+        return build("gt", self, other)
+
+    def __ge__(self, other: Value) -> Expression:
+        return build("ge", self, other)
+
+    def __eq__(self, other: object) -> Expression:  # type: ignore[override]
+        return build("eq", self, other)
+
+    def __ne__(self, other: object) -> Expression:  # type: ignore[override]
+        return build("ne", self, other)
+
+    def __and__(self, other: Expression) -> Expression:
+        return build("and", self, other)
+
+    def __or__(self, other: Expression) -> Expression:
+        return build("or", self, other)
+
+    def __invert__(self) -> Expression:
+        return build("not", self)
+
+    def __call__(self, *arguments: Value) -> Expression:
+        if self.node.sort is not Sort.FUNCTION:
+            raise StatementError(f"{describe(self.node)} is not a function. Is a * missing?")
+        return build("apply", self, *arguments)
+
+    def __getitem__(self, position: Value) -> Expression:
+        """A sequence's term or a vector's entry, counted from 0."""
+        place = unwrap(position)
+        if place.op == "number" and place.data < 0:
+            raise StatementError(f"{self}[{position}] does not exist: positions start at 0.")
+        return build("at" if self.node.sort is Sort.SEQUENCE else "entry", self, position)
+
+    @property
+    def T(self) -> Expression:  # noqa: N802
+        """A matrix's transpose."""
+        return build("transpose", self)
+
+    def grad(self, point: Value) -> Expression:
+        """A function's gradient. For a definition it is derived by the chain rule."""
+        if self.node.domain == "convex":
+            raise StatementError(f"{self} need not be differentiable; use {self}.subgradient(x).")
+        return build("grad", self, point)
+
+    def subgradient(self, point: Value) -> Expression:
+        """Any one subgradient of a function declared by `closed_convex(..., finite=True)`."""
+        if self.node.domain != "convex":
+            raise StatementError(
+                f"{self} must be declared by closed_convex(..., finite=True) to have a subgradient "
+                "at every point. Otherwise assume is_subgradient(g, h, x)."
+            )
+        return build("grad", self, point)

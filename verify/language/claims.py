@@ -1,0 +1,50 @@
+"""What a paper's file holds: claims, derivations, and notes on what was left unchecked."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from verify.language.node import Node
+from verify.language.statement import Statement
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """A statement with what its author expects of it. Claims are compared by identity."""
+
+    statement: Statement
+    # An erratum is expected to be false. An axiom is taken on its author's word when cited.
+    kind: Literal["claim", "erratum", "axiom"] = "claim"
+    title: str = ""
+    note: str = ""
+    source: str = ""
+    # Claims that a proof may cite.
+    cites: tuple["Claim", ...] = ()
+    # Propositions to prove first, and points or squares worth trying. They are never trusted.
+    hints: tuple[Node, ...] = ()
+    repair: "Claim | None" = None
+    # A pinned witness, in the form that results.json uses.
+    witness: Mapping[str, Any] | None = None
+    # The author's own cap on mpmath trials, for a claim whose trials are slow.
+    trials: int | None = None
+    # Names of the variables along which to look for the boundary of a failure.
+    boundary: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """A displayed derivation: one claim for each link, in order."""
+
+    links: tuple[Claim, ...]
+    title: str = ""
+    note: str = ""
+    source: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class NotChecked:
+    """A statement of the paper that has no claim, with the reason."""
+
+    title: str
+    reason: str
+    source: str = ""

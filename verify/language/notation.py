@@ -1,0 +1,105 @@
+"""A tree as one line of plain text, close to what its author typed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from verify.language.node import Node
+
+# Shared subtrees can make the full text exponentially long.
+_MOST_NODES = 2000
+
+_LOOSEST, _LOGIC, _RELATION, _SUM, _PRODUCT, _NEGATION, _POWER, _ATOM = range(8)
+_INFIX = {
+    "implies": (" implies ", _LOOSEST),
+    "or": (" or ", _LOGIC),
+    "and": (" and ", _LOGIC),
+    "lt": (" < ", _RELATION),
+    "le": (" <= ", _RELATION),
+    "gt": (" > ", _RELATION),
+    "ge": (" >= ", _RELATION),
+    "eq": (" == ", _RELATION),
+    "ne": (" != ", _RELATION),
+    "add": (" + ", _SUM),
+    "sub": (" - ", _SUM),
+    "mul": ("*", _PRODUCT),
+    "div": ("/", _PRODUCT),
+    "matmul": (" @ ", _PRODUCT),
+}
+
+
+def text(node: Node) -> str:
+    return _Writer().within(node, _LOOSEST)
+
+
+class _Writer:
+    def __init__(self) -> None:
+        self.remaining = _MOST_NODES
+
+    def within(self, node: Node, level: int) -> str:
+        self.remaining -= 1
+        if self.remaining < 0:
+            return "…"
+        written, binding = self._write(node)
+        return written if binding >= level else f"({written})"
+
+    def _list(self, *nodes: Node) -> str:
+        return ", ".join(self.within(node, _LOOSEST) for node in nodes)
+
+    def _write(self, node: Node) -> tuple[str, int]:
+        args = node.args
+        if node.op in _INFIX:
+            sign, level = _INFIX[node.op]
+            left_level = level if level >= _SUM or args[0].op == node.op != "implies" else level + 1
+            return self.within(args[0], left_level) + sign + self.within(args[1], level + 1), level
+        match node.op:
+            case "number":
+                whole = _NEGATION if node.data < 0 else _ATOM
+                return str(node.data), whole if node.data.denominator == 1 else _PRODUCT
+            case "neg":
+                return "-" + self.within(args[0], _POWER), _NEGATION
+            case "pow":
+                return f"{self.within(args[0], _ATOM)}^{self.within(args[1], _ATOM)}", _POWER
+            case "guarded":
+                return self._write(args[0])
+            case "not":
+                return "not " + self.within(args[0], _ATOM), _RELATION
+            case "forall" | "exists":
+                opening = "for all" if node.op == "forall" else "for some"
+                condition = "" if args[1].op == "true" else f" with {self._list(args[1])}"
+                return f"{opening} {args[0].name}{condition}: {self._list(args[2])}", _LOOSEST
+        return self._atom(node), _ATOM
+
+    def _atom(self, node: Node) -> str:
+        args = node.args
+        match node.op:
+            case "variable":
+                # What follows a NUL only keeps a parameter distinct while its definition is traced.
+                return node.name.partition("\0")[0]
+            case "named" | "lambda":
+                return node.name
+            case "pi" | "true" | "false":
+                return node.op
+            case "fill" if args[0].op == "number" and args[0].data in {0, 1}:
+                return f"{'ones' if args[0].data else 'zeros'}({self._list(args[1])})"
+            case "transpose":
+                return self.within(args[0], _ATOM) + ".T"
+            case "lp":
+                return f"l{node.data}"
+            case "apply" if args[0].op == "lp":
+                order = "" if args[0].data == 2 else f", {args[0].data}"
+                return f"norm({self._list(args[1])}{order})"
+            case "apply":
+                return f"{self._list(args[0])}({self._list(*args[1:])})"
+            case "grad":
+                return f"{self._list(args[0])}.grad({self._list(args[1])})"
+            case "bregman":
+                return f"D_{self._list(args[0])}({self._list(*args[1:])})"
+            case "state":
+                return args[0].args[1 + int(node.data)].name
+            case "at" | "entry":
+                return f"{self.within(args[0], _ATOM)}[{self._list(args[1])}]"
+            case "law" | "property":
+                return f"{node.data}({self._list(*args)})"
+        return f"{node.op}({self._list(*args)})"

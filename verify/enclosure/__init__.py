@@ -1,0 +1,1 @@
+"""The one wrapper round Arb: exact or rigorously enclosed real arithmetic. Trusted."""

@@ -1,0 +1,1 @@
+"""Attacks on a claim: sampling, search, trials and certified witnesses."""

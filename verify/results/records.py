@@ -1,0 +1,242 @@
+"""Format 1 of results.json, field for field. docs/formats.md describes it.
+
+Stored files must open in every later release. So a field, here or in `Findings`, is never renamed,
+removed or given a new meaning, and a new one has a default. Records hold no times or machine names,
+so the same claims, seed and options give the same file.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeAlias, get_args
+
+from verify.language.node import Node
+from verify.language.statement import Statement
+from verify.language.storage import TableReader, TableWriter
+from verify.numeric.findings import DEFAULT_DIGITS, Findings, Witness
+
+FORMAT = 1
+
+Verdict: TypeAlias = Literal[
+    "proved", "conditional", "tested", "refuted", "rejected", "undefined", "vacuous", "inconclusive"
+]
+Kind: TypeAlias = Literal["claim", "erratum", "axiom"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+# The verdicts that come with a witness.
+FALSIFIED: tuple[Verdict, ...] = ("refuted", "rejected", "undefined")
+
+
+def is_expected(kind: Kind, verdict: Verdict) -> bool:
+    """Whether an author who states a claim of this kind expects this verdict."""
+    if kind == "erratum":
+        return verdict in FALSIFIED
+    on_trust = kind == "axiom" and verdict == "inconclusive"
+    return on_trust or verdict in ("proved", "conditional", "tested")
+
+
+@dataclass(frozen=True)
+class Trials:
+    """float64 draws, admissible mpmath trials, and the digits that those began with."""
+
+    screened: int = 0
+    mpmath: int = 0
+    digits: int = DEFAULT_DIGITS
+
+
+@dataclass(frozen=True)
+class LibraryFact:
+    """A fact of the kernel's library that a proof cites."""
+
+    name: str
+    text: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Residual:
+    """What is left of a failed identity's left side minus its right. It decides nothing."""
+
+    text: str
+    # A table of terms, as in a stored statement. The last row is the residual.
+    terms: list[Any]
+
+    @classmethod
+    def of(cls, tree: Node) -> "Residual":
+        table = TableWriter()
+        table.add(tree)
+        return cls(str(tree), table.rows)
+
+    def tree(self) -> Node:
+        return TableReader(self.terms).node(len(self.terms) - 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClaimResult:
+    """One claim, its verdict, and the evidence."""
+
+    id: str
+    verdict: Verdict
+    # `is_expected`, and no entry in `errors`.
+    as_expected: bool
+    # Present exactly when the verdict is in FALSIFIED. `findings.violation` says what fails there.
+    witness: Witness | None = None
+    trials: Trials = Trials()
+
+    kind: Kind = "claim"
+    # The statement as one line of text, and as `Statement.to_json` stores it.
+    text: str
+    statement: Mapping[str, Any]
+    paper: str = ""
+    title: str = ""
+    note: str = ""
+    source: str = ""
+    # Where it is stated: a path relative to where the run started, and a line from 1.
+    file: str = ""
+    line: int = 0
+    # The ids of an erratum's repair, of the chain that this is a link of, and of the claims in `by`.
+    repair: str | None = None
+    chain: str | None = None
+    cites: tuple[str, ...] = ()
+
+    # A proof that the kernel accepted, as `proof_to_json` stores it. If it assumes a false claim,
+    # the verdict can still be one of FALSIFIED.
+    certificate: Any = None
+    library: tuple[LibraryFact, ...] = ()
+    # The ids of the claims that the certificate assumes.
+    uses: tuple[str, ...] = ()
+    # Of those, and of the ones that they assume in turn: all that are not proved, and the axioms.
+    unproved: tuple[str, ...] = ()
+    axioms: tuple[str, ...] = ()
+    # The ids of false claims that this one rests on: through `uses`, or, with no proof, `cites`.
+    depends_on_refuted: tuple[str, ...] = ()
+    # Positions, from 0, among the statement's hypotheses.
+    unused_hypotheses: tuple[int, ...] = ()
+    residual: Residual | None = None
+
+    findings: Findings = field(default_factory=Findings)
+    # Why the verdict is `inconclusive`; otherwise empty.
+    cause: str = ""
+    warnings: tuple[str, ...] = ()
+    # Faults of this program: an engine crashed, or the two engines contradict each other.
+    errors: tuple[str, ...] = ()
+    # The engines that ran out of time, from "proof" and "numeric".
+    timed_out: tuple[str, ...] = ()
+    # A shell command that checks this claim again.
+    reproduce: str = ""
+
+    def stated(self) -> Statement:
+        return Statement.from_json(self.statement)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChainResult:
+    """A derivation. Its links are claims of the same run."""
+
+    id: str
+    # The ids of all its links, in order. A selection or an interruption can leave some unchecked.
+    links: tuple[str, ...]
+    # The id of the first link whose verdict is in FALSIFIED.
+    first_broken: str | None = None
+    paper: str = ""
+    title: str = ""
+    note: str = ""
+    source: str = ""
+    file: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unchecked:
+    """A statement of a paper that its author chose not to state as a claim."""
+
+    id: str
+    title: str
+    reason: str
+    paper: str = ""
+    source: str = ""
+    file: str = ""
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    """A file of claims. Its description is its docstring."""
+
+    file: str
+    paper: str
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class ImportFailure:
+    """A file whose claims could not be read. `message` is one line; `detail` is the traceback."""
+
+    file: str
+    message: str
+    line: int = 0
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Change:
+    """One difference from a baseline."""
+
+    id: str
+    kind: Literal["weaker", "vanished", "restated", "unrefuted", "new", "stronger"]
+    # Whether it fails the gate.
+    regression: bool
+    # One sentence, without the id.
+    message: str
+    before: Verdict | None = None
+    after: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A run against the baseline in `file`."""
+
+    file: str
+    changes: tuple[Change, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options that can change a verdict. None is the default for each claim, or no limit."""
+
+    seed: int = 0
+    trials: int | None = None
+    screen: int | None = None
+    digits: int = DEFAULT_DIGITS
+    timeout: float | None = None
+    cold: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The whole of results.json. Claims are in their authors' order, file by file."""
+
+    format: int = FORMAT
+    # Whether the run stopped early, and the ids of the claims that it left without a verdict.
+    partial: bool = False
+    unfinished: tuple[str, ...] = ()
+    settings: Settings = Settings()
+    # Of this package, Python and the libraries that compute.
+    versions: Mapping[str, str] = field(default_factory=dict)
+    # A shell command that repeats the run.
+    reproduce: str = ""
+    import_failures: tuple[ImportFailure, ...] = ()
+    baseline: Comparison | None = None
+    files: tuple[SourceFile, ...] = ()
+    claims: tuple[ClaimResult, ...]
+    chains: tuple[ChainResult, ...] = ()
+    not_checked: tuple[Unchecked, ...] = ()
+
+    @property
+    def regressions(self) -> tuple[Change, ...]:
+        changes = self.baseline.changes if self.baseline else ()
+        return tuple(change for change in changes if change.regression)
+
+    @property
+    def passed(self) -> bool:
+        """Whether the run finished with everything as expected."""
+        faults = self.partial or self.import_failures or self.regressions
+        return not faults and all(claim.as_expected for claim in self.claims)

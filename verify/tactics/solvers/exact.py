@@ -1,0 +1,95 @@
+"""Exact linear algebra over the rationals: sparse elimination and LDLᵀ."""
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from flint import fmpq
+
+Sparse: TypeAlias = dict[int, Any]
+
+# In a row, the right side sits under this key, as the coefficient of an unknown fixed at -1.
+_RIGHT_SIDE = -1
+
+
+def rational(value: Any) -> Any:
+    return fmpq(int(value.numerator), int(value.denominator))
+
+
+def fraction(value: Any) -> Fraction:
+    return Fraction(int(value.numerator), int(value.denominator))
+
+
+def add_multiple(total: Sparse, factor: Any, part: Mapping[int, Any]) -> None:
+    for key, value in part.items():
+        if updated := total.get(key, 0) + factor * value:
+            total[key] = updated
+        else:
+            total.pop(key, None)
+
+
+def eliminate(columns: Sequence[Sparse], target: Sparse) -> list[tuple[int, Sparse]] | None:
+    """Triangular form of the equations, as (pivot, row) pairs; None if they are inconsistent."""
+    rows: dict[int, Sparse] = {key: {_RIGHT_SIDE: value} for key, value in target.items()}
+    for unknown, column in enumerate(columns):
+        for key, value in column.items():
+            rows.setdefault(key, {})[unknown] = value
+    occurrences = [set(column) for column in columns]
+    triangle = []
+    while rows:
+        key = min(rows, key=lambda key: len(rows[key]))
+        row = rows.pop(key)
+        unknowns = [unknown for unknown in row if unknown != _RIGHT_SIDE]
+        if not unknowns:
+            if row:
+                return None
+            continue
+        # The rarest unknown causes the least fill-in.
+        pivot = min(unknowns, key=lambda unknown: (len(occurrences[unknown]), -abs(row[unknown])))
+        for unknown in unknowns:
+            occurrences[unknown].discard(key)
+        for other in sorted(occurrences[pivot]):
+            add_multiple(rows[other], -rows[other][pivot] / row[pivot], row)
+            for unknown in unknowns:
+                present = occurrences[unknown]
+                (present.add if unknown in rows[other] else present.discard)(other)
+        triangle.append((pivot, row))
+    return triangle
+
+
+def complete(triangle: Sequence[tuple[int, Sparse]], guess: Sequence[Any]) -> list[Any]:
+    """The solution that agrees with `guess` on every unknown that is not a pivot."""
+    values = [*guess, fmpq(-1)]
+    for pivot, row in reversed(triangle):
+        others = sum(value * values[key] for key, value in row.items() if key != pivot)
+        values[pivot] = -others / row[pivot]
+    return values[:-1]
+
+
+def factor(matrix: Sequence[Sequence[Any]]) -> list[tuple[Any, list[Any]]] | None:
+    """A symmetric matrix as Σ weight × vector × vectorᵀ, or None if it is not semidefinite."""
+    rest, squares = [list(row) for row in matrix], []
+    for position, row in enumerate(rest):
+        weight = row[position]
+        if weight < 0 or (weight == 0 and any(row[position:])):
+            return None
+        if weight > 0:
+            vector = [fmpq(0)] * position + [entry / weight for entry in row[position:]]
+            for later in range(position + 1, len(rest)):
+                if share := vector[later]:
+                    pairs = zip(rest[later][later:], row[later:], strict=True)
+                    rest[later][later:] = [entry - share * above for entry, above in pairs]
+            squares.append((weight, vector))
+    return squares
+
+
+def simplest_between(low: Fraction, high: Fraction) -> Fraction:
+    """The rational with the least denominator in a closed interval."""
+    if low <= 0 <= high:
+        return Fraction(0)
+    if high < 0:
+        return -simplest_between(-high, -low)
+    whole = -(-low // 1)
+    if whole <= high:
+        return Fraction(min(max(round((low + high) / 2), whole), high // 1))
+    return whole - 1 + 1 / simplest_between(1 / (high - whole + 1), 1 / (low - whole + 1))

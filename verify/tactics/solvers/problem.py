@@ -1,0 +1,52 @@
+"""What the solvers are asked, and what they answer.
+
+A column holds the coefficients of one unknown, keyed by equation. Keys are the caller's own: for
+an identity between polynomials they are the monomials, and a column is a polynomial.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple, TypeAlias
+
+# The values are exact: int, Fraction, or flint's fmpq as in SymPy's polynomial rings.
+Column: TypeAlias = Mapping[Any, Any]
+
+
+class Block(NamedTuple):
+    """A positive semidefinite matrix X, which contributes Σᵢⱼ X[i, j] × products[i, j].
+
+    `products` has keys with i <= j only, and each with i < j counts twice. So with the product of
+    basis elements i and j there, the block is any sum of squares of their combinations.
+    """
+
+    size: int
+    products: Mapping[tuple[int, int], Column]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Find weights for the columns, and a matrix for each block, that add up to `target`."""
+
+    target: Column
+    nonnegative: Sequence[Column] = ()
+    free: Sequence[Column] = ()
+    blocks: Sequence[Block] = ()
+    # One for each nonnegative column. Cheap solutions are preferred, not guaranteed.
+    costs: Sequence[float] | None = None
+
+
+class Square(NamedTuple):
+    """The matrix weight × vector × vectorᵀ. The weight is positive."""
+
+    weight: Fraction
+    vector: tuple[Fraction, ...]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The weights in the problem's order, and each block's matrix as a sum of squares."""
+
+    nonnegative: tuple[Fraction, ...]
+    free: tuple[Fraction, ...]
+    blocks: tuple[tuple[Square, ...], ...]

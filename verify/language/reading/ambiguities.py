@@ -1,0 +1,173 @@
+"""Forms that fit the grammar but that two readers would read differently. Each is refused."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from verify.language.reading.names import identity, not_a_function
+from verify.language.reading.source import Phrase
+
+_RADICALS = {"√", "∛"}
+
+
+def inside(phrase: Phrase) -> Phrase:
+    """What a bracket holds, if that is one thing; otherwise the phrase itself."""
+    holds_one = phrase.kind == "group" and len(phrase.parts[1].parts) == 1
+    return phrase.parts[1].parts[0] if holds_one else phrase
+
+
+def base_of(phrase: Phrase) -> Phrase:
+    return phrase.parts[0] if phrase.kind == "power" else phrase
+
+
+def is_function(phrase: Phrase) -> bool:
+    """Whether it is a function that waits for its argument, as `sin` and `sin^2` do."""
+    return base_of(phrase).kind == "function"
+
+
+def function_name(phrase: Phrase) -> str:
+    return next(phrase.tokens()).text
+
+
+def check_decimal_commas(conditions: Phrase, is_list: bool) -> None:
+    """`max(1,2)` is a list of two, but `max(x, 1,2)` and `x > 1,2` are suspect."""
+    parts = conditions.parts
+    neighbours = [(parts[k - 1], parts[k], parts[k + 1]) for k in range(1, len(parts), 2)]
+    if is_list and not any(right.spaced for _, _, right in neighbours):
+        return
+    for left, comma, right in neighbours:
+        before, after = list(left.tokens())[-1], next(right.tokens())
+        tight = comma.text == "," and not comma.spaced and not after.spaced
+        if tight and before.text.isdigit() and after.kind == "NUMBER":
+            raise before.through(after).error(
+                f"Write {before.text}.{after.text} for a decimal, {before.text}{after.text} for "
+                "one whole number, or a space after a comma that separates."
+            )
+
+
+def check_numeral(numeral: Phrase, has_euler: bool) -> None:
+    mantissa, sign = numeral.text.partition("e")[0], numeral.text.partition("e")[2][:1]
+    if sign in {"+", "-"} and mantissa != "1" and (has_euler or numeral.source.is_latex):
+        exponent = numeral.text.partition("e")[2]
+        raise numeral.error(
+            f"Write {mantissa}*10^({exponent}) for a power of ten, "
+            f"or {mantissa}*e {sign} {exponent[1:]} for the constant e."
+        )
+
+
+def check_power(power: Phrase) -> None:
+    base, _, exponent = power.parts
+    if base.kind == "NAME" and exponent.kind == "group" and exponent.parts[0].text == "{":
+        held = inside(exponent)
+        if held.kind == "group" and inside(held).kind in {"NAME", "NUMBER"}:
+            raise power.error(
+                "A raised bracket may be an index. Write a subscript, or drop the bracket."
+            )
+    braced = exponent.kind == "power" and function_name(exponent) == "{"
+    if braced or (exponent.kind == "power" and power.source.is_latex):
+        raise power.error("Bracket a power of a power: (a^b)^c or a^(b^c).")
+    if base.kind == "call":
+        name, group = function_name(base), base.parts[1]
+        compound = inside(group).kind not in {"NAME", "NUMBER"}
+        typeset_log = power.source.is_latex and name.startswith("log") and compound
+        if name in _RADICALS or group.parts[0].text == "{" or typeset_log:
+            raise _power_of_function(power, name)
+
+
+def _power_of_function(power: Phrase, name: str) -> Exception:
+    name = {"√": "sqrt", "∛": "cbrt"}.get(name, name)
+    return power.error(
+        f"The power may be inside or outside. Write {name}((...)^n) or ({name}(...))^n."
+    )
+
+
+def check_neighbours(left: Phrase, right: Phrase) -> None:
+    """Two factors with no sign between them."""
+    both = left.through(right)
+    held = inside(right)
+    if left.kind == "NAME" and base_of(right).kind == "group":
+        group = base_of(right)
+        one_symbol = inside(group).kind in {"NAME", "NUMBER", "group"}
+        if one_symbol and group.parts[0].text != "{":
+            raise both.error(not_a_function(left))
+    if held.kind == "NUMBER" or (left.kind == "NUMBER" and base_of(right).kind == "NUMBER"):
+        raise both.error(
+            "A number follows with no sign before it. Write * for a product or ^ for a power, "
+            "join the digits of one number, or remove an equation number."
+        )
+    fraction = right.kind == "fraction" or (function_name(right) == "{" and held.kind == "product")
+    if left.text.isdigit() and fraction and not any(t.kind == "NAME" for t in right.tokens()):
+        raise both.error("Write + for a mixed number, or * for a product.")
+    if left.kind == "power" and not right.spaced and not left.source.is_latex:
+        base, sign, exponent = left.parts
+        open_ended = list(exponent.tokens())[-1].kind in {"NUMBER", "NAME"}
+        exponential = base.kind == "NUMBER" or base.text == "e" or exponent.kind != "NUMBER"
+        if open_ended and exponential:
+            raise both.error(
+                f"Write {base.typed}{sign.typed}({exponent.typed}*{right.typed}) "
+                f"or {left.typed}*{right.typed}."
+            )
+
+
+def bare_argument(function: Phrase, row: Sequence[Phrase]) -> Sequence[Phrase]:
+    """The factors that a function with no brackets takes: `sin 2x cos x` is sin(2x)·cos(x)."""
+    count = next((k for k, item in enumerate(row) if _is_application(item) and k), len(row))
+    argument, name = row[:count], function_name(function)
+    if name in _RADICALS and argument[0].kind == "power":
+        raise _power_of_function(function.through(argument[0]), name)
+    for left, right in pairwise(argument):
+        simple = {base_of(left).kind, base_of(right).kind} <= {"NAME", "NUMBER"}
+        angle = name in {"sin", "cos", "tan"} and identity(left.text) == "π"
+        if name in _RADICALS or not simple or (right.spaced and not angle):
+            raise _open_ended(function, argument[-1])
+    return argument
+
+
+def _is_application(phrase: Phrase) -> bool:
+    return base_of(phrase).kind in {"function", "call"}
+
+
+def _open_ended(function: Phrase, last: Phrase) -> Exception:
+    return function.through(last).error(
+        "It is not clear where the argument ends. Put it in brackets, "
+        f"as in {function.typed}(...)."
+    )
+
+
+def check_operation(left: Phrase, sign: Phrase, right: Phrase) -> None:
+    """An explicit `*` or `/` after a function with no brackets, or after the exponent 1."""
+    while left.kind == "signed":
+        left = left.parts[1]
+    row = left.parts if left.kind == "row" else (left,)
+    last = row[-1]
+    if sign.text == "/" and last.kind == "power" and last.parts[2].typed in {"1", "-1"}:
+        if last.parts[1].typed in {"^", "**"}:
+            raise last.through(right).error(
+                f"For a root, write {last.parts[0].typed}^({last.parts[2].typed}/{right.typed}). "
+                f"Otherwise write ({last.typed})/{right.typed}."
+            )
+    applications = [k for k, item in enumerate(row) if _is_application(item)]
+    if not applications or not is_function(function := row[applications[-1]]):
+        return
+    argument, name = row[applications[-1] + 1 :], function_name(function)
+    if not argument or base_of(argument[0]).kind == "group" or name in _RADICALS:
+        return
+    if next(right.tokens()).kind == "FUNCTION":
+        return
+    if sign.text == "/":
+        clear = argument[0].through(last).typed == right.typed
+    else:
+        clear = sign.spaced and (last.kind != "NUMBER" or name == "log")
+    if not clear:
+        raise _open_ended(function, right)
+
+
+def check_chain(chain: Phrase) -> None:
+    sides, relations = chain.parts[::2], chain.parts[1::2]
+    if len(relations) > 1 and all(relation.text == "ne" for relation in relations):
+        raise chain.error("This may or may not compare the two ends. Write each != on its own.")
+    for before, middle, after in zip(sides, sides[1:], sides[2:], strict=False):
+        last = middle.parts[-1] if middle.kind in {"sum", "product", "signed"} else middle
+        loose = last.kind == "row" and last.parts[-1].kind == "NAME" and last.parts[-1].spaced
+        constant = not any(token.kind == "NAME" for token in after.tokens())
+        if loose and before.kind == "NAME" and constant and not is_function(last.parts[-2]):
+            raise middle.error("Write a comma between two relations, or * for a product.")

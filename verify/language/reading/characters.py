@@ -1,0 +1,57 @@
+"""Unicode's many forms of a character, folded into one, with each character's origin kept."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import NamedTuple
+
+from verify.language.reading.vocabulary import VARIANTS
+
+_LOOKALIKES = dict.fromkeys("−–‐‑‒", "-") | dict.fromkeys("′’ʹ´", "'") | {"″": "''", "∆": "Δ"}
+# Unicode would fold these into other letters, from which authors keep them apart.
+_DISTINCT = re.compile(r"BOLD|SCRIPT|FRAKTUR|BLACK-LETTER")
+_SCRIPT_SIGNS = {"<super>": "^", "<sub>": "_"}
+_SUBSCRIPT = r"(_(?:\{[^{}]*\}|\\[a-zA-Z]+|[0-9]+|[^\W_]))"
+_POWER_FIRST = re.compile(r"(\^(?:\{[^{}]*\}|[0-9]+|\*))" + _SUBSCRIPT)
+_LATEX_POWER_FIRST = re.compile(r"(\^(?:\{[^{}]*\}|[0-9]+|\\[a-zA-Z]+|[^\s{(]))" + _SUBSCRIPT)
+
+
+class Folded(NamedTuple):
+    text: str
+    # For each character, its position in what was typed.
+    origins: list[int]
+
+
+def fold(typed: str, is_latex: bool) -> Folded:
+    """Raised and lowered characters become `^{...}` and `_{...}`, with the subscript first."""
+    pieces: list[tuple[str, int]] = []
+    visible = [item for item in enumerate(typed) if unicodedata.category(item[1]) != "Cf"]
+    for sign, items in groupby(visible, key=lambda item: _script_sign(item[1])):
+        run = [(_plain(character), position) for position, character in items]
+        pieces += [(sign + "{", run[0][1]), *run, ("}", run[-1][1])] if sign else run
+    letters = [(letter, position) for piece, position in pieces for letter in piece]
+    text = "".join(letter for letter, _ in letters)
+    for match in (_LATEX_POWER_FIRST if is_latex else _POWER_FIRST).finditer(text):
+        start, middle, end = match.start(), match.end(1), match.end()
+        letters[start:end] = letters[middle:end] + letters[start:middle]
+    return Folded("".join(letter for letter, _ in letters), [origin for _, origin in letters])
+
+
+def _script_sign(character: str) -> str:
+    return _SCRIPT_SIGNS.get(unicodedata.decomposition(character).partition(" ")[0], "")
+
+
+def _plain(character: str) -> str:
+    if character in _LOOKALIKES:
+        return _LOOKALIKES[character]
+    decomposition = unicodedata.decomposition(character).split()
+    if decomposition[:1] == ["<font>"]:
+        distinct = _DISTINCT.search(unicodedata.name(character))
+        return character if distinct else chr(int(decomposition[1], 16))
+    if character in VARIANTS:
+        return character
+    # Accents are split from their letters, but not the stroke from ≠ or ∉.
+    plain = unicodedata.normalize("NFKD" if character.isalpha() else "NFKC", character)
+    if decomposition[:1] == ["<fraction>"]:
+        return "{" + plain + "}"
+    return plain.replace("−", "-")

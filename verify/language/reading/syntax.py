@@ -1,0 +1,103 @@
+"""The grammar, and what to say when a line does not fit it."""
+
+from functools import cache
+
+from lark import Lark, Token, Tree, UnexpectedToken
+
+from verify.language.errors import StatementError
+from verify.language.reading.limits import MOST_NESTING
+from verify.language.reading.source import Phrase, Source
+
+# A `row` is factors side by side. Whether they multiply or apply is settled in terms.py.
+_GRAMMAR = r"""
+?statement: conditions
+    | conditions (GIVEN conditions)+ -> conclusion_first
+    | GIVEN? conditions IMPLIES conditions -> conclusion_last
+    | GIVEN conditions -> only_hypotheses
+conditions: chain (JOIN chain)*
+?chain: sum (RELATION sum)*
+?sum: product (SIGN product)*
+?product: signed (TIMES signed)*
+?signed: SIGN signed | row
+?row: factor+
+?factor: atom | atom POWER exponent -> power
+?exponent: factor | SIGN exponent -> signed
+?atom: argument
+    | INFINITY
+    | function
+    | function group -> call
+    | LEFT sum RIGHT -> fence
+    | FRACTION argument argument -> fraction
+    | ROOT argument -> root
+    | INDEXED_ROOT group argument -> root
+function: FUNCTION (UNDERSCORE argument)?
+?argument: NUMBER | NAME | group
+group: OPEN conditions CLOSE
+
+%declare GIVEN IMPLIES JOIN RELATION SIGN TIMES POWER INFINITY LEFT RIGHT FRACTION ROOT
+%declare INDEXED_ROOT FUNCTION UNDERSCORE NUMBER NAME OPEN CLOSE
+"""
+# Each level of brackets takes at most this many rules.
+_RULES_PER_LEVEL = 7
+_TOO_DEEP = f"This is nested more than {MOST_NESTING} deep. Name an inner part in a hypothesis."
+_UNEXPECTED = {
+    "STOP": "A full stop belongs in a decimal or at the very end. For a product write *.",
+    "UNDERSCORE": "A subscript belongs directly after a name, as in x_1 or x_{t+1}.",
+    "GIVEN": "Write the claim first and its hypotheses after it, as in x^2 > x for x > 1.",
+    "IMPLIES": "Write the hypotheses, then one =>, then the conclusion.",
+}
+
+
+@cache
+def _parser() -> Lark:
+    return Lark(_GRAMMAR, parser="lalr", lexer="basic", start="statement", keep_all_tokens=True)
+
+
+def check_brackets(tokens: list[Phrase]) -> None:
+    opened: list[Phrase] = []
+    for token in tokens:
+        if token.kind in {"OPEN", "LEFT"}:
+            opened.append(token)
+            if len(opened) > MOST_NESTING:
+                raise token.error(_TOO_DEEP)
+        elif token.kind in {"CLOSE", "RIGHT"}:
+            if not opened:
+                raise token.error("Nothing opens this bracket. Remove it, or add its partner.")
+            opened.pop()
+    if opened:
+        raise opened[-1].error("This bracket is never closed. Remove it, or add its partner.")
+
+
+def parse(source: Source, tokens: list[Phrase]) -> Phrase:
+    if not tokens:
+        raise source.error(0, 0, "It is empty. Write a relation, such as x^2 >= 0.")
+    parser = _parser().parse_interactive()
+    for position, token in enumerate(tokens):
+        try:
+            parser.feed_token(Token(token.kind, token.text, start_pos=position))
+        except UnexpectedToken:
+            raise _unexpected(token, tokens[position - 1] if position else None) from None
+    try:
+        tree = parser.feed_eof()
+    except UnexpectedToken:
+        raise tokens[-1].error("The line stops here, but more must follow. Complete it.") from None
+    return _phrase(tree, tokens, 0)
+
+
+def _unexpected(token: Phrase, previous: Phrase | None) -> StatementError:
+    if token.kind in _UNEXPECTED:
+        return token.error(_UNEXPECTED[token.kind])
+    if previous and previous.kind == token.kind == "RELATION":
+        return previous.through(token).error("Write one relation, such as <=, with no space in it.")
+    return token.error(f"A number, a name or a bracket is missing before {token.typed}. Add it.")
+
+
+def _phrase(tree: Tree[Token] | Token, tokens: list[Phrase], depth: int) -> Phrase:
+    if isinstance(tree, Token):
+        token = tokens[tree.start_pos or 0]
+        if depth > _RULES_PER_LEVEL * MOST_NESTING:
+            raise token.error(_TOO_DEEP)
+        return token
+    parts = tuple([_phrase(child, tokens, depth + 1) for child in tree.children])
+    first, last = parts[0], parts[-1]
+    return Phrase(first.source, str(tree.data), first.start, last.end, "", first.spaced, parts)

@@ -1,0 +1,162 @@
+"""From the phrase of a number-valued expression to its tree."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import mul
+
+from verify.language.node import Node, make, number
+from verify.language.reading import ambiguities, functions
+from verify.language.reading.ambiguities import base_of, function_name, is_function
+from verify.language.reading.limits import Sizes, read_numeral
+from verify.language.reading.names import identity
+from verify.language.reading.source import Phrase
+
+_PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}"}
+
+
+def listed(group: Phrase) -> Sequence[Phrase]:
+    """The items between the commas of a bracket."""
+    conditions = group.parts[1]
+    ambiguities.check_decimal_commas(conditions, is_list=True)
+    for separator in conditions.parts[1::2]:
+        if separator.text not in {",", ";"}:
+            raise separator.error("This joins relations, not numbers. Write min(...) or max(...).")
+    return conditions.parts[::2]
+
+
+def check_partners(group: Phrase) -> None:
+    opening, _, closing = group.parts
+    if _PARTNERS.get(opening.text, opening.text) != closing.text:
+        raise closing.error(f"This does not match the {opening.typed} that opens it. Change one.")
+
+
+class TermReader:
+    def __init__(self, names: Mapping[str, Node], has_euler: bool) -> None:
+        self._names, self._has_euler = names, has_euler
+        self._sizes = Sizes()
+
+    def read(self, phrase: Phrase) -> Node:
+        return self._checked(self._build(phrase), phrase)
+
+    def _checked(self, node: Node, phrase: Phrase) -> Node:
+        self._sizes.check(node, phrase)
+        return node
+
+    def _build(self, phrase: Phrase) -> Node:
+        parts = phrase.parts
+        match phrase.kind:
+            case "NUMBER":
+                ambiguities.check_numeral(phrase, self._has_euler)
+                return number(read_numeral(phrase))
+            case "NAME":
+                return self._names[identity(phrase.text)]
+            case "sum":
+                total = self.read(parts[0])
+                for sign, term in zip(parts[1::2], parts[2::2], strict=True):
+                    total = make("add" if sign.text == "+" else "sub", total, self.read(term))
+                return total
+            case "product":
+                return self._product(parts)
+            case "signed" | "row":
+                return reduce(mul, self._factors(phrase))
+            case "power":
+                ambiguities.check_power(phrase)
+                return functions.power(self.read(parts[0]), self.read(parts[2]))
+            case "group":
+                check_partners(phrase)
+                ambiguities.check_decimal_commas(parts[1], is_list=False)
+                if len(listed(phrase)) > 1:
+                    raise phrase.error("A list is not a number. Did you mean max(...) or min(...)?")
+                return self.read(parts[1].parts[0])
+            case "fence":
+                check_partners(phrase)
+                return make(parts[0].text, self.read(parts[1]))
+            case "fraction":
+                return functions.quotient(self.read(parts[1]), self.read(parts[2]))
+            case "root":
+                index = self.read(parts[1]) if len(parts) == 3 else number(2)
+                return functions.root(self.read(parts[-1]), index)
+            case "call":
+                return self._call(*parts)
+            case "function":
+                raise phrase.error(f"Give it its argument in brackets, as in {phrase.typed}(x).")
+            case "INFINITY":
+                raise phrase.error("Infinity can only end a range, as in x in [0, inf).")
+        raise phrase.error("A relation is not a number. Join relations with a comma or `and`.")
+
+    def _product(self, parts: Sequence[Phrase]) -> Node:
+        value = self.read(parts[0])
+        for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+            ambiguities.check_operation(left, sign, right)
+            factors = self._factors(right)
+            if sign.text == "*":
+                value = reduce(mul, factors, value)
+            elif len(factors) == 1:
+                value = functions.quotient(value, factors[0])
+            else:
+                whole = self._checked(reduce(mul, factors), right)
+                raise left.through(right).error(
+                    f"It is not clear where the denominator ends. Write {value / whole} or "
+                    f"{reduce(mul, factors[1:], value / factors[0])}."
+                )
+            self._checked(value, parts[0].through(right))
+        return value
+
+    def _factors(self, phrase: Phrase) -> list[Node]:
+        if phrase.kind == "signed":
+            first, *rest = self._factors(phrase.parts[1])
+            return [functions.negative(first) if phrase.parts[0].text == "-" else first, *rest]
+        return self._row(phrase.parts) if phrase.kind == "row" else [self.read(phrase)]
+
+    def _row(self, row: Sequence[Phrase]) -> list[Node]:
+        factors: list[Node] = []
+        position = 0
+        while position < len(row):
+            if position:
+                ambiguities.check_neighbours(row[position - 1], row[position])
+            factor, used = self._next_factor(row[position:])
+            factors.append(self._checked(factor, row[position].through(row[position + used - 1])))
+            position += used
+        return factors
+
+    def _next_factor(self, row: Sequence[Phrase]) -> tuple[Node, int]:
+        """The first factor, and how many phrases it takes: three for `log log x`."""
+        count = next((k for k, item in enumerate(row) if not is_function(item)), 0)
+        if not count:
+            return self.read(row[0]), 1
+        innermost, following = row[count - 1], row[count]
+        if following.kind == "group":
+            value, used = self._call(innermost, following), 1
+        else:
+            argument = ambiguities.bare_argument(innermost, row[count:])
+            value, used = self._apply(innermost, [reduce(mul, self._row(argument))]), len(argument)
+        for function in reversed(row[: count - 1]):
+            value = self._apply(function, [value])
+        return value, count + used
+
+    def _call(self, function: Phrase, group: Phrase) -> Node:
+        check_partners(group)
+        several = not functions.takes(function_name(function), 1)
+        ambiguities.check_decimal_commas(group.parts[1], is_list=several)
+        return self._apply(function, [self.read(item) for item in listed(group)])
+
+    def _apply(self, function: Phrase, arguments: Sequence[Node]) -> Node:
+        name, subscript = function_name(function), base_of(function).parts[2:]
+        if subscript and name != "log":
+            raise function.error("Only log takes a subscript. List the arguments in brackets.")
+        if not functions.takes(name, len(arguments)):
+            example = f"{name}(x)" if functions.takes(name, 1) else f"{name}(x, y)"
+            base = ", or log_2(x) for another base" if name == "log" else ""
+            raise function.error(f"It has {len(arguments)} argument(s). Write {example}{base}.")
+        if subscript:
+            value = functions.logarithm(arguments[0], self.read(subscript[0]))
+        else:
+            value = functions.apply(name, arguments)
+        if function.kind != "power":
+            return value
+        exponent = self.read(function.parts[2])
+        if exponent is number(-1):
+            raise function.error(
+                f"This may be an inverse or a reciprocal. Name the inverse, or write 1/{name}(x)."
+            )
+        return functions.power(value, exponent)

@@ -46,7 +46,8 @@ def expand(node: Node) -> Node:
 def _collect(node: Node) -> Iterator[Condition]:
     op, args = node.op, node.args
     if (meaning := unfold(node)) is not None:
-        yield from conditions(meaning)
+        # Someone who calls |x| convex does not mean that it has a gradient at 0.
+        yield from _optional(conditions(meaning)) if op == "property" else conditions(meaning)
     elif op in {"and", "implies"}:
         yield from conditions(args[0]) if op == "and" else _optional(conditions(args[0]))
         yield from _guard(args[0], conditions(args[1]))
@@ -100,9 +101,10 @@ def _own(node: Node) -> Iterator[Condition]:
             yield from _power(*args)
         case "at":
             yield from _needs("ge", args[1])
-        case "entry":
-            yield from _needs("ge", args[1])
-            yield Condition(args[1] < args[0].shape[0], True)
+        case "entry" | "basis":
+            position, length = (args[1], args[0].shape[0]) if node.op == "entry" else args
+            yield from _needs("ge", position)
+            yield Condition(_finite(position) < length, True)
         case "apply" if args[0].domain == "closed_convex":
             # Outside its domain the function is infinite, and a hypothesis may well hold there.
             yield Condition(has_property("in_domain", *args), False)

@@ -1,6 +1,7 @@
 """The signs a value can take, as far as its form and the declarations show. Trusted."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -25,6 +26,10 @@ RELATION_SIGNS = {
 
 _KEEP_SIGN = {"named", "guarded", "fill", "entry", "sign", "asin", "atan", "sinh", "tanh", "asinh"}
 _NEVER_NEGATIVE = {"first", "probability", "column_norms", "operator_norm", "acos", "acosh"}
+
+
+def sign_of_number(value: Fraction) -> Signs:
+    return frozenset({(value > 0) - (value < 0)})
 
 
 def product_signs(factors: Iterable[Signs]) -> Signs:
@@ -59,7 +64,7 @@ def signs_of(node: Node) -> Signs:
         return POSITIVE
     match op:
         case "number":
-            return frozenset({(node.data > 0) - (node.data < 0)})
+            return sign_of_number(node.data)
         case "neg":
             return product_signs([NEGATIVE, signs_of(args[0])])
         case "add":

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from verify.language.node import Node, fresh
+from verify.language.node import Node, fresh, walk
 
 
 def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
@@ -10,17 +10,20 @@ def substitute(node: Node, values: Mapping[Node, Node]) -> Node:
 
     A replaced dimension changes the shapes that mention it.
     """
-    return _Replacement(values, in_shapes=True).apply(node)
+    return _Replacement(values, everywhere=True).apply(node)
 
 
 def rewrite(node: Node, old: Node, new: Node) -> Node:
-    """Replace `old` by `new` wherever it stands as a value, leaving all shapes as they are."""
-    return _Replacement({old: new}, in_shapes=False).apply(node)
+    """Replace `old` by `new` wherever it stands as a value.
+
+    Shapes stay as they are. So do definitions, whose form decides where the chain rule applies.
+    """
+    return _Replacement({old: new}, everywhere=False).apply(node)
 
 
 class _Replacement:
-    def __init__(self, values: Mapping[Node, Node], in_shapes: bool) -> None:
-        self.values, self.in_shapes = values, in_shapes
+    def __init__(self, values: Mapping[Node, Node], everywhere: bool) -> None:
+        self.values, self.everywhere = values, everywhere
         self.done = dict(values)
         only_variables = all(key.op == "variable" for key in values)
         self.variables = frozenset(values) if only_variables else None
@@ -33,9 +36,9 @@ class _Replacement:
     def _rebuild(self, node: Node) -> Node:
         if self.variables is not None and self.variables.isdisjoint(node.free):
             return node
-        if not self.in_shapes and node.op in {"variable", "lp"}:
+        if not self.everywhere and node.op in {"variable", "lp", "lambda"}:
             return node
-        if not self.in_shapes and node.op in {"fill", "basis"}:
+        if not self.everywhere and node.op in {"fill", "basis"}:
             return node.with_args([self.apply(node.args[0]), node.args[1]])
         scope = self._inside(node) if node.bound else self
         return node.with_args(map(scope.apply, node.args))
@@ -43,11 +46,12 @@ class _Replacement:
     def _inside(self, binder: Node) -> "_Replacement":
         """The replacement under a binder: bound variables hide keys, and dodge what comes in."""
         bound, outer = set(binder.bound), set(binder.free)
-        values = {key: value for key, value in self.values.items() if outer.issuperset(key.free)}
-        resized = _Replacement(values, self.in_shapes)
+        present = outer if self.variables is not None else set(walk(binder))
+        values = {k: v for k, v in self.values.items() if k in present and outer.issuperset(k.free)}
+        resized = _Replacement(values, self.everywhere)
         incoming = [*binder.free, *(v for value in values.values() for v in value.free)]
         renamed: dict[Node, Node] = {}
         for variable in binder.bound:
             others = [*incoming, *(bound - {variable}), *renamed.values()]
             renamed[variable] = fresh(resized.apply(variable), others)
-        return _Replacement(values | renamed, self.in_shapes)
+        return _Replacement(values | renamed, self.everywhere)

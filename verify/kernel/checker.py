@@ -1,0 +1,135 @@
+"""Checks a certificate against a statement. Trusted; the only source of a `Theorem`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import prod
+
+from verify.kernel.certificate import (
+    Assume,
+    Cite,
+    Combine,
+    Contradiction,
+    Have,
+    InvalidCertificateError,
+    Proof,
+    Resolve,
+    Step,
+    Term,
+)
+from verify.kernel.context import Context
+from verify.kernel.logic import gap, has_entries, head
+from verify.kernel.ratios import Ratio
+from verify.kernel.rules import infer
+from verify.language.errors import StatementError
+from verify.language.node import Node, inner
+from verify.language.operators import RELATIONS
+from verify.language.signs import NONNEGATIVE, Signs, product_signs, sum_signs
+from verify.language.statement import Statement
+
+CLOSING = (Contradiction, Combine)
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The statement holds if those in `cited` do."""
+
+    statement: Statement
+    vacuous: bool  # its hypotheses contradict each other
+    cited: tuple[Statement, ...]
+    library: tuple[str, ...]
+
+
+def check(statement: Statement, proof: Proof) -> Theorem:
+    """Accept a proof that ends with every conclusion among its facts, or in a contradiction."""
+    context = Context(statement.variables)
+    try:
+        vacuous = run(context, proof, statement.hypotheses)
+    except (StatementError, RecursionError) as error:
+        raise InvalidCertificateError(f"a step is malformed: {error}") from error
+    for conclusion in () if vacuous else statement.conclusions:
+        if conclusion not in context.facts:
+            raise InvalidCertificateError(f"the proof does not reach {conclusion}")
+    sources = dict.fromkeys(step.source for step in all_steps(proof) if isinstance(step, Cite))
+    cited = tuple(source for source in sources if isinstance(source, Statement))
+    return Theorem(statement, vacuous, cited, tuple(s for s in sources if isinstance(s, str)))
+
+
+def unused_hypotheses(statement: Statement, proof: Proof) -> tuple[Node, ...]:
+    """Hypotheses without all of which the same proof is still accepted."""
+    unused: list[Node] = []
+    algebra = Context(()).algebra
+    for hypothesis in statement.hypotheses:
+        dropped = [*unused, hypothesis]
+        rest = [s for s in proof if not (isinstance(s, Assume) and s.hypothesis in dropped)]
+        kept = tuple(h for h in statement.hypotheses if h not in dropped)
+        context = Context(statement.variables, algebra)
+        try:
+            closed = run(context, tuple(rest), kept)
+        except InvalidCertificateError:
+            continue
+        if closed or all(conclusion in context.facts for conclusion in statement.conclusions):
+            unused.append(hypothesis)
+    return tuple(unused)
+
+
+def all_steps(proof: Proof) -> Iterator[Step]:
+    for step in proof:
+        yield step
+        if isinstance(step, Have | Resolve):
+            yield from all_steps(step.proof)
+
+
+def run(context: Context, proof: Proof, hypotheses: tuple[Node, ...] = ()) -> bool:
+    """Apply the steps to `context`, and say whether they closed the branch."""
+    for step in proof:
+        if isinstance(step, Assume) and step.hypothesis not in hypotheses:
+            raise InvalidCertificateError(f"{step.hypothesis} is not a hypothesis")
+        inference = infer(step)
+        for fact in inference.uses:
+            if fact not in context.facts:
+                raise InvalidCertificateError(f"{fact} is used, but is not a fact")
+        for premise in inference.needs:
+            if not context.is_evident(premise):
+                raise InvalidCertificateError(f"{premise} is needed, but has not been shown")
+        if inference.introduces in context.variables:
+            raise InvalidCertificateError(f"the variable {inference.introduces} is not new")
+        if inference.refutes is not None and isinstance(step, Have | Resolve):
+            branch = context.branch()
+            branch.add(inference.refutes)
+            if not run(branch, step.proof, hypotheses):
+                raise InvalidCertificateError(f"{inference.refutes} was not refuted")
+        if isinstance(step, Combine):
+            _check_combination(context, step.terms)
+        if isinstance(step, CLOSING):
+            return True
+        for fact in inference.gives:
+            context.add(fact)
+    return False
+
+
+def _check_combination(context: Context, terms: tuple[Term, ...]) -> None:
+    """The signs of the terms allow only certain signs for their sum; its form must allow none."""
+    algebra = context.algebra
+    rows: list[tuple[Ratio, Ratio, list[Signs]]] = []
+    values: list[Ratio] = []
+    for term in terms:
+        relations = [head(fact) for fact in term.facts]
+        if term.weight.shape or any(r.op not in RELATIONS or has_entries(r) for r in relations):
+            raise InvalidCertificateError("a term multiplies scalars and scalar comparisons only")
+        weight, square = algebra.form(term.weight), algebra.form(inner(term.square, term.square))
+        gaps = [gap(relation) for relation in relations]
+        rows.append((weight, square, [allowed for _, allowed in gaps]))
+        values.append(prod((algebra.form(value) for value, _ in gaps), start=weight * square))
+    total = algebra.reduce(Ratio.sum(values))
+
+    # Reading the facts' own signs is slow, so the declared ones are tried first.
+    for signs_of in (algebra.signs, context.signs):
+        possible = sum_signs(
+            product_signs([signs_of(weight), NONNEGATIVE & signs_of(square), *allowed])
+            for weight, square, allowed in rows
+        )
+        if not possible & signs_of(total):
+            return
+    raise InvalidCertificateError(
+        f"the terms add up to {algebra.node(total)}, which their signs do not contradict"
+    )

@@ -1,0 +1,127 @@
+"""The facts known on one branch of a proof, and what is evident from them. Trusted.
+
+Invariant: every fact is defined and true at every point of the branch.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from copy import copy
+
+from verify.kernel.logic import gap, head, instance, is_comparison
+from verify.kernel.normal_form import Algebra
+from verify.kernel.ratios import Polynomial, Ratio
+from verify.language import signs
+from verify.language.conditions import conditions
+from verify.language.node import Node, fresh
+from verify.language.signs import Signs
+
+
+class Context:
+    def __init__(self, variables: Iterable[Node], algebra: Algebra | None = None) -> None:
+        self.algebra = algebra or Algebra()
+        self.facts: dict[Node, None] = {}
+        self.variables = dict.fromkeys(variables)
+        # What the facts say about the signs of irreducible factors, and of whole products.
+        self._factor_signs: dict[Polynomial, Signs] = {}
+        self._product_signs: dict[frozenset[tuple[Polynomial, int]], Signs] = {}
+        self._unread: list[Node] = []
+        self._unsettled: list[tuple[Ratio, Signs]] = []
+        self._read_atoms: set[int] = set()
+
+    def branch(self) -> Context:
+        twin = copy(self)
+        vars(twin).update({name: copy(v) for name, v in vars(self).items() if name != "algebra"})
+        return twin
+
+    def add(self, fact: Node) -> None:
+        if fact in self.facts:
+            return
+        self.facts[fact] = None
+        self.variables.update(dict.fromkeys(fact.free))
+        top = head(fact)
+        if top is not fact:
+            self.add(top)
+        elif top.op == "and":
+            self.add(top.args[0])
+            self.add(top.args[1])
+        elif top.op == "property":
+            self.add(self._canonical_property(top))
+        elif is_comparison(top):
+            self._unread.append(top)
+            for condition, necessary in conditions(top):
+                if necessary:
+                    self.add(condition)
+
+    def is_evident(self, proposition: Node) -> bool:
+        """Whether it is a fact, or true by signs alone, wherever it is defined."""
+        top = head(proposition)
+        if proposition in self.facts or top in self.facts or top.op == "true":
+            return True
+        if top.op in {"and", "or"}:
+            return (all if top.op == "and" else any)(map(self.is_evident, top.args))
+        if top.op == "forall":
+            return self.is_evident(instance(top, fresh(top.args[0], [*self.variables, *top.free])))
+        if top.op == "property":
+            return self._canonical_property(top) in self.facts
+        if not is_comparison(top):
+            return False
+        difference, allowed = gap(top)
+        form = self.algebra.form(difference)
+        return self.algebra.signs(form) <= allowed or self.signs(form) <= allowed
+
+    def signs(self, form: Ratio) -> Signs:
+        """The signs that a defined term with this form can take on the branch."""
+        self._read_facts()
+        content, factors = form.factors()
+        whole = self._product_signs.get(frozenset(factors.items()), signs.ANY)
+        stated = signs.product_signs([signs.sign_of_number(content), whole])
+        return stated & self.algebra.signs(form, self._factor_signs)
+
+    def _canonical_property(self, proposition: Node) -> Node:
+        return proposition.with_args(map(self.algebra.canonical, proposition.args))
+
+    def _read_facts(self) -> None:
+        """Factoring is slow and few proofs need it, so facts are read only when asked for."""
+        if not self._unread:
+            return
+        while self._unread:
+            difference, allowed = gap(self._unread.pop())
+            form = self.algebra.form(difference)
+            self._unsettled.append((form, allowed))
+            # The form of a defined term is defined, and so are its atoms.
+            self._unsettled.append((form.over_denominator(), signs.NONZERO))
+            for atom in sorted(set(form.atoms) - self._read_atoms):
+                self._read_atoms.add(atom)
+                needs = (
+                    head(c) for c, necessary in conditions(self.algebra.nodes[atom]) if necessary
+                )
+                self._unread += filter(is_comparison, needs)
+        before = None
+        while before != self._factor_signs:
+            before = dict(self._factor_signs)
+            self._unsettled = [item for item in self._unsettled if not self._learn(*item)]
+
+    def _learn(self, form: Ratio, allowed: Signs) -> bool:
+        """Record the sign of a product, and say whether that settled all that it can tell."""
+        content, factors = form.factors()
+        allowed = signs.product_signs([signs.sign_of_number(content), allowed])
+        if not content:
+            return True
+        key = frozenset(factors.items())
+        self._product_signs[key] = allowed & self._product_signs.get(key, signs.ANY)
+        known, open_factors = self._factor_signs, []
+        for factor, power in factors.items():
+            if power < 0 or 0 not in allowed:
+                known[factor] = known.get(factor, signs.ANY) - signs.NOUGHT
+        for factor, power in factors.items():
+            own = signs.power_signs(self.algebra.signs(Ratio.polynomial(factor), known), power)
+            if own in (signs.POSITIVE, signs.NEGATIVE):
+                allowed = signs.product_signs([allowed, own])
+            else:
+                open_factors.append((factor, power))
+        if len(open_factors) == 1:
+            factor, power = open_factors[0]
+            fitting = frozenset(sign for sign in signs.ANY if sign ** abs(power) in allowed)
+            known[factor] = known.get(factor, signs.ANY) & fitting
+        return len(open_factors) <= 1

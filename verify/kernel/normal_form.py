@@ -1,0 +1,225 @@
+"""The normal form of a value: a rational function of atoms. Trusted.
+
+At every point where a term is defined, so are the atoms of its form, no factor of the denominator
+is zero, and the two have the same value. Inner products expand bilinearly into atoms such as
+<Z u, Z v>, so equal forms mean equal values in every dimension.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from math import prod
+
+from verify.kernel.elementary import Elementary
+from verify.kernel.ratios import Monomial, Ratio
+from verify.language.definitions import next_term, recurrence_parts, unfold
+from verify.language.node import Node, fresh, make, variable
+from verify.language.operators import ELEMENTARY, ENTRYWISE, Sort
+from verify.language.shapes import is_integer, is_norm
+from verify.language.signs import NONNEGATIVE
+from verify.language.substitution import substitute
+
+# Iterates and sums are written out for at most this many steps.
+MAX_UNROLLED = 64
+_ONE = Ratio.of(1)
+
+
+class Algebra(Elementary):
+    """Computes normal forms. They use declared signs only, so they hold in every branch."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._forms: dict[Node, Ratio] = {}
+        self._ranks: dict[Node, int] = {}
+
+    def form(self, node: Node) -> Ratio:
+        """The normal form of a scalar or a vector."""
+        if node not in self._forms:
+            self._forms[node] = self.reduce(self._compute(node))
+        return self._forms[node]
+
+    def canonical(self, node: Node) -> Node:
+        """One tree for all those with the same form and type. Other sorts stay as they are."""
+        if node.sort is not Sort.VALUE or len(node.shape) == 2:
+            return node
+        return self.node(self.form(node), node.shape)
+
+    def _compute(self, node: Node) -> Ratio:
+        op, args = node.op, node.args
+        if op == "grad":
+            point = self.only_atom(self.form(args[1]))
+            if point is not None and point.op == "inverse_gradient" and point.args[0] is args[0]:
+                return self.form(point.args[1])
+        if (meaning := unfold(node)) is not None:
+            return self.form(meaning)
+        if op in ELEMENTARY:
+            return self.function(op, self.form(args[0]))
+        match op:
+            case "number":
+                return Ratio.of(node.data)
+            case "guarded" | "fill":
+                return self.form(args[0])
+            case "neg":
+                return -self.form(args[0])
+            case "add":
+                return self.form(args[0]) + self.form(args[1])
+            case "sub":
+                return self.form(args[0]) - self.form(args[1])
+            case "mul":
+                return self.form(args[0]) * self.form(args[1])
+            case "div":
+                return self.quotient(*map(self.form, args))
+            case "pow":
+                return self._power(*args)
+            case "min" | "max":
+                return self.extreme(op, *map(self.form, args))
+            case "total":
+                return self._linear(self.form(args[0]), args[0], self._total)
+            case "inner":
+                return self._linear(self.form(args[0] * args[1]), args[0], self._total)
+            case "matmul":
+                return self._product(args[0], args[1])
+            case "entry":
+                return self.form(self._entry(self.canonical(args[0]), self._position(args[1])))
+            case "at":
+                return self._term(*args)
+            case "sum":
+                return self._sum(node)
+            case "apply" if is_norm(args[0]):
+                return self._norm(*args)
+            case "apply" | "grad" | "inverse_gradient" | "prox":
+                return self.atom(node.with_args(map(self.canonical, args)))
+        return self.atom(node)
+
+    def _power(self, base: Node, exponent: Node) -> Ratio:
+        primitive, power = base, self.form(exponent)
+        while (meaning := unfold(primitive)) is not None:
+            primitive = meaning
+        if primitive.op == "sqrt" and power.constant == 2:
+            return self.form(primitive.args[0])  # spares every squared norm an atom
+        return self.power(self.form(base), power)
+
+    def parts(self, vector: Ratio, like: Node) -> Iterator[tuple[Ratio, Node]]:
+        """A vector's form as a sum of scalar coefficients times vectors that have none."""
+        scalar_below, vector_below = _ONE, _ONE
+        for polynomial, power in vector.denominator.items():
+            factor = Ratio.polynomial(polynomial)
+            if self.is_vector(factor):
+                vector_below *= factor**-power
+            else:
+                scalar_below *= factor**-power
+        groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = {}
+        for monomial, coefficient in vector.numerator:
+            entries = tuple(item for item in monomial if self.nodes[item[0]].shape)
+            scalars = tuple(item for item in monomial if not self.nodes[item[0]].shape)
+            groups.setdefault(entries, []).append((scalars, coefficient))
+        for entries, terms in groups.items():
+            unit = (Ratio.polynomial([(entries, Fraction(1))]) * vector_below).cancelled()
+            yield Ratio.polynomial(terms) * scalar_below, self.node(unit, like.shape)
+
+    def is_vector(self, ratio: Ratio) -> bool:
+        return any(self.nodes[atom].shape for atom in ratio.atoms)
+
+    def _linear(self, vector: Ratio, like: Node, image: Callable[[Node], Ratio]) -> Ratio:
+        return Ratio.sum(scale * image(unit) for scale, unit in self.parts(vector, like))
+
+    def _product(self, matrix: Node, vector: Node) -> Ratio:
+        transposed = matrix.op == "transpose"
+        core = matrix.args[0] if transposed else matrix
+        if core.op == "variable":
+            return self._linear(self.form(vector), vector, lambda unit: self.atom(matrix @ unit))
+        if core.op == "transpose":
+            return self.form(core.args[0] @ vector)
+        parts = [_transpose(a) if transposed and a.shape else a for a in core.args]
+        if core.op == "matmul":
+            outer, inside = reversed(parts) if transposed else parts
+            return self.form(outer @ (inside @ vector))
+        if core.op in {"named", "guarded"}:
+            return self.form(parts[0] @ vector)
+        return self.form(core.with_args(part @ vector if part.shape else part for part in parts))
+
+    def _total(self, unit: Node) -> Ratio:
+        """The sum of the entries of a product of vector atoms, in one way for equal sums."""
+        if unit.op == "fill":
+            return self.form(unit.shape[0])
+        form = self.form(unit)
+        monomial = form.numerator[0][0] if len(form.numerator) == 1 else ()
+        factors = [self.nodes[a] for a, power in monomial for _ in range(min(power, 3))]
+        marked = [factor for factor in factors if factor.op in {"matmul", "basis"}]
+        pair = len(factors) == 2 and not form.denominator
+        if len(marked) != 1 and not pair:
+            return self.atom(make("total", unit))
+        right = max(marked or factors, key=lambda factor: factor.op == "basis")
+        left = self.node((form / self.form(right)).cancelled(), unit.shape)
+        if right.op == "basis":
+            return self.form(make("entry", left, right.args[0]))
+        return self._inner(left, right)
+
+    def _inner(self, left: Node, right: Node) -> Ratio:
+        """Uses <A u, v> = <u, Aᵀ v> to spread the matrices evenly over the two sides."""
+        word: list[Node] = []
+        while left.op == "matmul":
+            word, left = [_transpose(left.args[0]), *word], left.args[1]
+        while right.op == "matmul":
+            word, right = [*word, right.args[0]], right.args[1]
+        forward = [left, *word, right]
+        backward = [right, *map(_transpose, reversed(word)), left]
+        for node in forward + backward:
+            self._ranks.setdefault(node, len(self._ranks))
+        left, *word, right = min(forward, backward, key=lambda row: [self._ranks[n] for n in row])
+        for matrix in word[: len(word) // 2]:
+            left = _transpose(matrix) @ left
+        for matrix in reversed(word[len(word) // 2 :]):
+            right = matrix @ right
+        return self.atom(make("inner", left, right))
+
+    def _entry(self, vector: Node, position: Node) -> Node:
+        """One entry of a canonical vector, with the subscript moved in to the atoms."""
+        if not vector.shape or vector.op == "fill":
+            return vector.args[0] if vector.shape else vector
+        if vector.op in ENTRYWISE:
+            return vector.with_args(self._entry(arg, position) for arg in vector.args)
+        if vector.op == "basis":
+            return 1 - abs(make("sign", vector.args[0] - position))
+        entry = make("entry", vector, position)
+        self._forms[entry] = self.atom(entry)
+        return entry
+
+    def _norm(self, norm: Node, point: Node) -> Ratio:
+        """Scalar factors leave a norm by their absolute value."""
+        content, factors = self.form(point).factors()
+        powers = [Ratio.polynomial(factor) ** power for factor, power in factors.items()]
+        scale = prod((p for p in powers if not self.is_vector(p)), start=Ratio.of(content))
+        rest = prod(filter(self.is_vector, powers), start=_ONE)
+        return self.absolute(scale) * self.atom(norm(self.node(rest, point.shape)))
+
+    def _position(self, index: Node) -> Node:
+        canonical = self.canonical(index)
+        return canonical if is_integer(canonical) else index
+
+    def _is_past(self, count: Ratio) -> bool:
+        """Whether an integer is visibly 1 or more, as t + 1 is."""
+        ahead = 1 <= count.constant_term <= MAX_UNROLLED
+        return ahead and self.signs(count - _ONE) <= NONNEGATIVE
+
+    def _term(self, sequence: Node, index: Node) -> Ratio:
+        if sequence.op == "state" and not self.form(index):
+            return self.form(recurrence_parts(sequence.args[0])[2][sequence.data])
+        if sequence.op == "state" and self._is_past(self.form(index)):
+            return self.form(next_term(sequence, self._position(index - 1)))
+        return self.atom(make("at", sequence, self._position(index)))
+
+    def _sum(self, node: Node) -> Ratio:
+        index, low, high, body = node.args
+        count = self.form(high - low + 1)
+        if self.signs(-count) <= NONNEGATIVE:
+            return Ratio.of(0)
+        if self._is_past(count):
+            earlier = make("sum", index, low, self._position(high - 1), body)
+            return self.form(earlier) + self.form(substitute(body, {index: high}))
+        standard = fresh(variable("k", "index"), node.free)
+        term = substitute(body, {index: standard})
+        return self.atom(make("sum", standard, self._position(low), self._position(high), term))
+
+
+def _transpose(matrix: Node) -> Node:
+    return matrix.args[0] if matrix.op == "transpose" else make("transpose", matrix)

@@ -1,0 +1,188 @@
+"""The rules that add facts. Trusted.
+
+Each rule is a pure function from a step to what it needs and what it gives. Whatever a step
+brings in must first be shown to be defined, which keeps every fact defined.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verify.kernel import certificate as steps
+from verify.kernel.certificate import InvalidCertificateError, Step
+from verify.kernel.library import LIBRARY
+from verify.kernel.logic import head, instance, negate, universal
+from verify.language.conditions import conditions, expand
+from verify.language.definitions import stopping_time
+from verify.language.gradient import gradient
+from verify.language.node import TRUE, Node, equal, fresh, make, variable, walk
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.shapes import is_integer, is_norm
+from verify.language.statement import Statement
+from verify.language.substitution import rewrite, substitute
+
+
+class Inference(NamedTuple):
+    uses: tuple[Node, ...] = ()  # must be facts
+    needs: tuple[Node, ...] = ()  # must be evident; each is defined if those before it hold
+    refutes: Node | None = None  # the step's own proof must derive a contradiction from this
+    introduces: Node | None = None  # a variable that must be new
+    gives: tuple[Node, ...] = ()
+
+
+def defined(*terms: Node) -> tuple[Node, ...]:
+    return tuple(dict.fromkeys(c.proposition for term in terms for c in conditions(term)))
+
+
+def infer(step: Step) -> Inference:
+    """What a step needs and gives. A closing step gives nothing; see `checker.py`."""
+    match step:
+        case steps.Assume(hypothesis):
+            # A true hypothesis is defined, but that implies only the necessary conditions.
+            needs = tuple(c for c, necessary in conditions(hypothesis) if not necessary)
+            implied = (c for c, necessary in conditions(hypothesis) if necessary)
+            return Inference(needs=needs, gives=(*implied, hypothesis))
+        case steps.Have(proposition):
+            needs = defined(proposition)
+            return Inference(needs=needs, refutes=negate(proposition), gives=(proposition,))
+        case steps.Resolve(fact):
+            left, right = _shaped(head(fact), "or").args
+            return Inference(uses=(fact,), refutes=left, gives=(negate(left), right))
+        case steps.Instantiate(fact, value):
+            quantifier = _shaped(universal(fact), "forall")
+            needs = tuple(_belongs(value, quantifier.args[0]))
+            return Inference(uses=(fact,), needs=needs, gives=(instance(quantifier, value),))
+        case steps.Obtain(fact, new):
+            quantifier = _shaped(head(fact), "exists")
+            bound = quantifier.args[0]
+            _require(
+                (new.domain, new.args) == (bound.domain, bound.args), f"{new} is not like {bound}"
+            )
+            return Inference(uses=(fact,), introduces=new, gives=(instance(quantifier, new),))
+        case steps.Let(new, value):
+            _require(new.domain in {"real", "positive", "integer", "index"}, f"cannot define {new}")
+            _require(new not in value.free, f"{new} is defined by itself")
+            needs = tuple(_belongs(value, new))
+            return Inference(needs=needs, introduces=new, gives=(equal(new, value),))
+        case steps.Rewrite(equation, fact):
+            old, new = _shaped(head(equation), "eq").args
+            _require(old.shape == new.shape, f"the sides of {equation} differ in shape")
+            return Inference(uses=(equation, fact), gives=(rewrite(fact, old, new),))
+        case steps.Cite(source, values):
+            return _cite(cited_statement(source), values)
+        case steps.Induction(index, proposition, start):
+            needs = tuple(_belongs(start, index))
+            cases = induction_cases(index, proposition, start)
+            return Inference(
+                cases, needs, gives=(make("forall", index, index >= start, proposition),)
+            )
+        case steps.Stop(time):
+            return _stop(_shaped(stopping_time(time) or time, "first"))
+        case steps.MeanValue():
+            return _mean_value(step)
+        case steps.Contradiction(fact):
+            return Inference(uses=(fact,), needs=(negate(fact),))
+        case steps.Combine(terms):
+            uses = tuple(fact for term in terms for fact in term.facts)
+            return Inference(uses, defined(*(n for t in terms for n in (t.weight, t.square))))
+    raise InvalidCertificateError(f"{step!r} is not a step")
+
+
+def cited_statement(source: str | Statement) -> Statement:
+    if isinstance(source, Statement):
+        return source
+    _require(source in LIBRARY, f"the library has no fact named {source!r}")
+    return LIBRARY[source].statement
+
+
+def induction_cases(index: Node, proposition: Node, start: Node) -> tuple[Node, Node]:
+    """The base and the step. The step counts from `start`, so that earlier terms unfold too."""
+    _require(index.domain == "index" and index not in start.free, f"cannot induct on {index}")
+    count = fresh(index, (v for v in proposition.free + start.free if v is not index))
+    now = count if start.op == "number" and start.data == 0 else count + start
+    before, after = (substitute(proposition, {index: time}) for time in (now, now + 1))
+    return substitute(proposition, {index: start}), make("forall", count, before, after)
+
+
+def _require(condition: bool, complaint: str) -> None:
+    if not condition:
+        raise InvalidCertificateError(complaint)
+
+
+def _shaped(node: Node, op: str) -> Node:
+    if node.op != op:
+        raise InvalidCertificateError(f"{node} is not of the form `{op}`")
+    return node
+
+
+def _belongs(value: Node, declared: Node) -> Iterator[Node]:
+    """What makes `value` one of the values that the variable `declared` ranges over."""
+    domain = declared.domain
+    fits = (value.sort, value.shape, value.inputs) == (
+        declared.sort,
+        declared.shape,
+        declared.inputs,
+    )
+    if domain == "dimension":
+        fits &= value.domain == domain or (value.op == "number" and value.data >= 1)
+    if domain in INTEGER_DOMAINS:
+        fits &= is_integer(value)
+    elif domain == "norm":
+        fits &= is_norm(value)
+    elif declared.inputs and value.domain != domain:
+        fits &= value.op == "lambda" and domain in {"differentiable", "operator"}
+    if not fits:
+        raise InvalidCertificateError(f"{value} cannot stand for the {domain} variable {declared}")
+    yield from defined(value)
+    if domain in {"positive", "index"}:
+        yield value > 0 if domain == "positive" else value >= 0
+    if value.op == "lambda":
+        point = fresh(variable("x", "real", *value.inputs[0]), value.free)
+        used = make("grad", value, point) if domain == "differentiable" else value(point)
+        yield from defined(make("forall", point, TRUE, equal(used, used)))
+
+
+def _cite(statement: Statement, values: tuple[Node, ...]) -> Inference:
+    """A statement holds for all values of its variables, so it holds for these."""
+    _require(len(values) == len(statement.variables), "a citation gives one value a variable")
+    chosen = dict(zip(statement.variables, values, strict=True))
+    sizes = {old: new for old, new in chosen.items() if old.domain == "dimension"}
+    needs: list[Node] = []
+    for old, new in chosen.items():
+        needs += _belongs(new, old if old in sizes else substitute(old, sizes))
+    for hypothesis in statement.hypotheses:
+        assumed = substitute(hypothesis, chosen)
+        needs += [*defined(assumed), assumed]
+    gives = tuple(substitute(conclusion, chosen) for conclusion in statement.conclusions)
+    return Inference(needs=tuple(needs), gives=gives)
+
+
+def _stop(time: Node) -> Inference:
+    """`first` is defined only if some index meets the condition; then there is a least one."""
+    index, condition = time.args
+    earlier = make("forall", index, index - time < 0, negate(condition))
+    return Inference(needs=defined(time), gives=(substitute(condition, {index: time}), earlier))
+
+
+def _mean_value(step: steps.MeanValue) -> Inference:
+    """Lagrange's theorem: for a term continuous on [low, high] and differentiable inside it.
+
+    The chain rule accepts only operators that are continuous where defined, except that x**y jumps
+    at x = y = 0. So a power with a moving exponent needs a positive base.
+    """
+    point, term, low, high = step.variable, step.term, step.low, step.high
+    _require(point.domain == "real" and point not in (low + high).free, f"cannot vary {point}")
+    _require(not (point + term + low + high).shape, "the mean value theorem is for scalars")
+    closed, inside = (
+        make("and", low <= point, point <= high),
+        make("and", low < point, point < high),
+    )
+    slope = gradient(term, point)
+    needs = [*defined(low + high, make("forall", point, closed, term + 0 >= 0))]
+    needs += defined(make("forall", point, inside, slope + 0 >= 0))
+    for part in walk(expand(term)):
+        _require(not part.bound or point not in part.free, f"cannot vary {point} inside {part}")
+        if part.op == "pow" and point in part.args[1].free:
+            needs.append(make("forall", point, closed, part.args[0] > 0))
+    rise = substitute(term, {point: high}) - substitute(term, {point: low})
+    somewhere = make("exists", point, inside, equal(rise, slope * (high - low)))
+    return Inference(needs=tuple(needs), gives=(make("implies", low < high, somewhere),))

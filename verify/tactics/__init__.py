@@ -1,0 +1,1 @@
+"""Proof search. Untrusted: it returns certificates, which only the kernel can accept."""

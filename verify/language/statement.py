@@ -42,7 +42,7 @@ class Statement:
         return tuple(dict.fromkeys(variable for part in parts for variable in part.free))
 
     def __str__(self) -> str:
-        given = f", given {', '.join(map(str, self.hypotheses))}" if self.hypotheses else ""
+        given = f", given {'; '.join(map(str, self.hypotheses))}" if self.hypotheses else ""
         return " and ".join(map(str, self.conclusions)) + given
 
     def to_json(self) -> dict[str, Any]:

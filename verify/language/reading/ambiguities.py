@@ -128,8 +128,7 @@ def _is_application(phrase: Phrase) -> bool:
 
 def _open_ended(function: Phrase, last: Phrase) -> Exception:
     return function.through(last).error(
-        "It is not clear where the argument ends. Put it in brackets, "
-        f"as in {function.typed}(...)."
+        f"It is not clear where the argument ends. Put it in brackets, as in {function.typed}(...)."
     )
 
 
@@ -139,10 +138,11 @@ def check_operation(left: Phrase, sign: Phrase, right: Phrase) -> None:
         left = left.parts[1]
     row = left.parts if left.kind == "row" else (left,)
     last = row[-1]
-    if sign.text == "/" and last.kind == "power" and last.parts[2].typed in {"1", "-1"}:
-        if last.parts[1].typed in {"^", "**"}:
+    if sign.text == "/" and last.kind == "power":
+        base, raised, exponent = (part.typed for part in last.parts)
+        if raised in {"^", "**"} and exponent in {"1", "-1"}:
             raise last.through(right).error(
-                f"For a root, write {last.parts[0].typed}^({last.parts[2].typed}/{right.typed}). "
+                f"For a root, write {base}^({exponent}/{right.typed}). "
                 f"Otherwise write ({last.typed})/{right.typed}."
             )
     applications = [k for k, item in enumerate(row) if _is_application(item)]

@@ -5,7 +5,7 @@ import unicodedata
 from itertools import groupby
 from typing import NamedTuple
 
-from verify.language.reading.vocabulary import VARIANTS
+from verify.language.typesetting.letters import VARIANTS
 
 _LOOKALIKES = dict.fromkeys("−–‐‑‒", "-") | dict.fromkeys("′’ʹ´", "'") | {"″": "''", "∆": "Δ"}
 # Unicode would fold these into other letters, from which authors keep them apart.

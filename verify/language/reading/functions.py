@@ -21,6 +21,8 @@ def quotient(top: Node, bottom: Node) -> Node:
 
 
 def power(base: Node, exponent: Node) -> Node:
+    if exponent is number(1):
+        return base
     return make("exp", exponent) if base is EULER else base**exponent
 
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from verify.language.node import PI, Node, make, variable
 from verify.language.reading.source import Phrase
 from verify.language.reading.tokens import ENDS_OPERAND, STARTS_OPERAND
-from verify.language.reading.vocabulary import FUNCTIONS, GREEK, SHORT_NAMES, VARIANTS
+from verify.language.reading.vocabulary import FUNCTIONS, SHORT_NAMES
+from verify.language.typesetting.letters import GREEK, VARIANTS
 
 EULER = make("exp", 1)
 CONSTANTS = {"e": EULER, "π": PI}

@@ -184,7 +184,9 @@ def _continues(items: list[Phrase], item: Phrase) -> bool:
         return True
     if last.kind == "chain" and last.parts[-1].kind != "NAME":
         return False
-    is_lower_bound = len(first.parts) == 3 and first.kind == "chain" and _is_constant(first.parts[0])
+    is_lower_bound = (
+        len(first.parts) == 3 and first.kind == "chain" and _is_constant(first.parts[0])
+    )
     if item.kind != "chain":
         return is_lower_bound and (last is first or last.kind != "chain")
     direction = _DIRECTIONS.get(item.parts[1].text)

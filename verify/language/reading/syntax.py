@@ -38,7 +38,7 @@ group: OPEN conditions CLOSE
 %declare INDEXED_ROOT FUNCTION UNDERSCORE NUMBER NAME OPEN CLOSE
 """
 # Each level of brackets takes at most this many rules.
-_RULES_PER_LEVEL = 7
+_RULES_PER_LEVEL = 8
 _TOO_DEEP = f"This is nested more than {MOST_NESTING} deep. Name an inner part in a hypothesis."
 _UNEXPECTED = {
     "STOP": "A full stop belongs in a decimal or at the very end. For a product write *.",
@@ -78,7 +78,7 @@ def parse(source: Source, tokens: list[Phrase]) -> Phrase:
         except UnexpectedToken:
             raise _unexpected(token, tokens[position - 1] if position else None) from None
     try:
-        tree = parser.feed_eof()
+        tree = parser.feed_token(Token("$END", ""))
     except UnexpectedToken:
         raise tokens[-1].error("The line stops here, but more must follow. Complete it.") from None
     return _phrase(tree, tokens, 0)

@@ -7,15 +7,8 @@ from dataclasses import replace
 
 from verify.language.reading.characters import fold
 from verify.language.reading.source import Phrase, Source
-from verify.language.reading.vocabulary import (
-    ACCENTS,
-    FUNCTIONS,
-    GREEK,
-    REFUSED,
-    SHORT_NAMES,
-    TOKENS,
-    VARIANTS,
-)
+from verify.language.reading.vocabulary import FUNCTIONS, REFUSED, SHORT_NAMES, TOKENS
+from verify.language.typesetting.letters import ACCENTS, GREEK, VARIANTS
 
 _BRACED = r"\{(?:[^{}]|\{[^{}]*\})*\}"
 _END = r"(?![a-zA-Z])"
@@ -38,14 +31,18 @@ _NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _DIGIT_ARGUMENT = re.compile(r"\s*([0-9])")
 _COMMAND = re.compile(r"\\([a-zA-Z]+)\s*")
 _WORD = re.compile(r"log(?:2|10|1p)(?![0-9.])|expm1|[a-zA-Z]+")
-_ALL_SIGNS = sorted((s for s in (*TOKENS, *REFUSED) if not s.lstrip("\\").isalpha()), key=len)
+_ALL_SIGNS = sorted(
+    (s for s in (*TOKENS, *REFUSED) if not re.fullmatch(r"\\?[a-zA-Z]+", s)), key=len
+)
 _SIGN = re.compile("|".join(re.escape(sign) for sign in reversed(_ALL_SIGNS)))
 _EVERY = re.compile(r"\s+(?:all|any|every|each)\b")
 _ACCENT_MARKS = re.compile("[\u0300-\u030c]*")
 _DIGITS = re.compile(r"[0-9]+")
 _MARK = re.compile(r"'|\^\s*(\{)?\s*(?:(\\prime)|[*∗⋆]|\\star|\\ast)(?(1)\s*\})")
 _SUBSCRIPT = re.compile(rf"_({_BRACED}|[0-9]+|[a-zA-Z]+[0-9]*|[^\W_])")
-_LATEX_SUBSCRIPT = re.compile(rf"\s*_\s*({_BRACED}|[0-9]+|\\[a-zA-Z]+|max|min|[^\W_])")
+_LATEX_SUBSCRIPT = re.compile(
+    rf"\s*_\s*((?:\\mathrm|\\text)?{_BRACED}|[0-9]+|\\[a-zA-Z]+|max|min|[^\W_])"
+)
 _SUBSCRIPT_LAYOUT = re.compile(r"\\(?:mathrm|text|textrm|rm|operatorname)\b|\\[,;!]|[\\{}\s]")
 
 ENDS_OPERAND = frozenset({"NUMBER", "NAME", "INFINITY", "CLOSE", "RIGHT"})
@@ -160,7 +157,7 @@ class _Scanner:
 
     @property
     def in_formula(self) -> bool:
-        return self.source.is_latex and self.start >= self.words_end
+        return self.source.is_latex and self.position >= self.words_end
 
     def character(self, character: str) -> None:
         self.position += 1
@@ -177,6 +174,8 @@ class _Scanner:
 
     def name(self, stem: str) -> None:
         """Reads what belongs to a name after its stem: accents, a subscript, primes and a star."""
+        if self.position == self.words_end - 1:
+            self.position += 1
         accents = self.take(_ACCENT_MARKS)
         stem += accents[0] if accents else ""
         digits = None if self.in_formula else self.take(_DIGITS)

@@ -54,30 +54,8 @@ TOKENS = _spellings(
     }
 )
 
-GREEK = dict(
-    zip(
-        "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-        "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
-        "ell".split(),
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
-        strict=True,
-    )
-)
-# Second shapes of a letter.
-VARIANTS = {"ϵ": "ε", "ϕ": "φ", "ϑ": "θ", "ϱ": "ρ", "ϰ": "κ"} | {
-    "var" + word: GREEK[word] for word in ("epsilon", "phi", "theta", "rho", "kappa")
-}
 # Short words that are common names, and so are never taken for products of their letters.
 SHORT_NAMES = frozenset({"eps", "lam", "lr", "tol", "var", "std", "sig", "lo", "hi", "err"})
-
-ACCENTS = {
-    "hat": "\u0302",
-    "widehat": "\u0302",
-    "tilde": "\u0303",
-    "widetilde": "\u0303",
-    "bar": "\u0304",
-    "overline": "\u0304",
-}
 
 RECIPROCALS = {"sec": "cos", "csc": "sin", "sech": "cosh", "csch": "sinh", "coth": "tanh"}
 _INVERSES = ("sin", "cos", "tan", "sinh", "cosh", "tanh")

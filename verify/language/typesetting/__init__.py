@@ -1,0 +1,1 @@
+"""Formulas as they would be printed. One layout gives both MathML and LaTeX."""

@@ -3,6 +3,8 @@
 The names in `__all__` are the public interface. Every submodule is private.
 """
 
+from typing import TYPE_CHECKING
+
 from verify.language.authoring.algorithms import (
     gradient_descent,
     mirror_descent,
@@ -87,6 +89,19 @@ from verify.language.authoring.quantifiers import (
 )
 from verify.language.errors import ShapeError, StatementError
 
+if TYPE_CHECKING:
+    from verify.run.single import check
+else:
+
+    def __getattr__(name: str) -> object:
+        # Imported on first use, so that `import verify` stays light.
+        if name != "check":
+            raise AttributeError(f"module 'verify' has no attribute {name!r}")
+        from verify.run.single import check
+
+        return check
+
+
 __all__ = [
     "ShapeError",
     "StatementError",
@@ -101,6 +116,7 @@ __all__ = [
     "bregman",
     "ceil",
     "chain",
+    "check",
     "claim",
     "closed_convex",
     "column_norms",

@@ -92,7 +92,7 @@ class ClaimResult:
     # Where it is stated: a path relative to where the run started, and a line from 1.
     file: str = ""
     line: int = 0
-    # The ids of an erratum's repair, of the chain that this is a link of, and of the claims in `by`.
+    # The ids of an erratum's repair, of the chain that holds this link, and of the claims in `by`.
     repair: str | None = None
     chain: str | None = None
     cites: tuple[str, ...] = ()

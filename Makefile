@@ -1,0 +1,28 @@
+# Needs only Python 3.11+ and make. Each target sets up .venv first.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: report test lint baseline
+
+report: $(READY)
+	$(BIN)/verify run
+
+# `make test BASELINE=reports/baseline.json` also fails on a regression.
+test: $(READY)
+	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4
+	$(BIN)/pytest identities $(if $(BASELINE),--baseline $(BASELINE))
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+baseline: $(READY)
+	$(BIN)/verify run --update-baseline
+
+$(READY): pyproject.toml
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[dev]"
+	touch $@

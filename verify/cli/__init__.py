@@ -1,0 +1,105 @@
+"""The `verify` command. Each subcommand is a module here, imported only when it is chosen."""
+
+import argparse
+import importlib
+import io
+import re
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from verify.run.options import RUN_OPTIONS, seconds
+
+BAD_INPUT, INTERRUPTED = 2, 130
+# A formula such as -x^2<=0, which argparse would take for an option.
+_NEGATED_FORMULA = re.compile(r"-(?!-[a-z]+(=|$)|-$|h$|[0-9]+$)")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="verify",
+        description="Prove the claims of a paper, or refute them with a certified witness.",
+        epilog="Exit status: 0 all as expected, 1 otherwise, 2 bad input or usage.",
+    )
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    run = command("run", "check the claims in Python files and write the reports")
+    run.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="default: identities")
+    run.add_argument("-k", dest="keyword", default="", metavar="EXPR", help="select by id")
+    for name, specification in RUN_OPTIONS.items():
+        run.add_argument(f"--{name}", **specification)
+    run.add_argument("--examples", action="store_true", help="run the papers in the package")
+    run.add_argument(
+        "--update-baseline",
+        action="store_true",
+        help="accept this run as the baseline (default: baseline.json beside the reports)",
+    )
+
+    check = command("check", "check one scalar claim, written as text")
+    check.add_argument("claim", metavar="CLAIM", help='such as "log(1+x) <= x"')
+    for name, metavar, meaning in (
+        ("given", "TEXT", "a hypothesis"),
+        ("integer", "NAME", "a variable that is an integer"),
+    ):
+        check.add_argument(f"--{name}", action="append", default=[], metavar=metavar, help=meaning)
+    check.add_argument("--json", action="store_true", help="print the claim's record")
+    check.add_argument("--seed", default=0, **RUN_OPTIONS["seed"])
+
+    replay = command("replay", "check stored certificates and witnesses again, with no search")
+    replay.add_argument("results", type=Path, metavar="RESULTS_JSON")
+    for bounded in (check, replay):
+        limit = "seconds for a claim (default: 60)"
+        bounded.add_argument("--timeout", type=seconds, default=60.0, metavar="S", help=limit)
+
+    init = command("init", "start a folder of claims for a paper")
+    init.add_argument("paper", nargs="?", default="paper", metavar="NAME", help="default: paper")
+    init.add_argument("--github", action="store_true", help="add a GitHub Actions workflow too")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if words[:1] == ["check"]:
+        words = [f" {word}" if _NEGATED_FORMULA.match(word) else word for word in words]
+    parser = _parser()
+    options, rest = parser.parse_known_args(words)
+    # argparse stops collecting paths at the first option.
+    if options.command == "run" and not any(word.startswith("-") for word in rest):
+        options.paths += map(Path, rest)
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    if options.version:
+        from verify.run.versions import versions
+
+        print(f"lemma-verify {versions()['lemma-verify']}")
+        return 0
+    if options.command is None:
+        parser.error("choose a command: run, check, replay or init")
+    return _dispatch(options)
+
+
+def _dispatch(options: argparse.Namespace) -> int:
+    from verify.language.errors import StatementError
+    from verify.results.files import InputError
+
+    # A cancelled CI job leaves partial results, just as Ctrl-C does.
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status: int = importlib.import_module(f"verify.cli.{options.command}").main(options)
+    except (InputError, StatementError, OSError) as error:
+        print(f"verify: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("verify: interrupted", file=sys.stderr)
+        return INTERRUPTED
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    return status

@@ -1,0 +1,146 @@
+"""A run as pytest drives it: tests wait for their verdicts, and the session writes the reports."""
+
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pytest
+
+from verify.plugin.items import ClaimFile, ClaimItem
+from verify.results import Change, ClaimResult, Run
+from verify.results.files import InputError, to_json
+from verify.run.campaign import Campaign
+from verify.run.catalogue import Entry
+from verify.run.options import RUN_OPTIONS
+from verify.run.selection import Selection, holds_claims
+from verify.run.session import Request, Session
+from verify.run.summary import closing_words
+from verify.run.workers import Pool
+
+
+@dataclass(frozen=True)
+class _Share:
+    """What a pytest-xdist worker hands to the main process."""
+
+    files: list[str]
+    selected: list[str]
+    results: list[ClaimResult]
+
+
+class Driver:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config = config
+        self._worker_output: dict[str, str] | None = getattr(config, "workeroutput", None)
+        options = {name: config.getoption(f"verify_{name}") for name in RUN_OPTIONS}
+        # A single test, named with ::, says nothing of which other claims should exist.
+        paths = tuple(Path(argument) for argument in config.args if "::" not in argument)
+        request = Request.of(Selection(paths, config.getoption("keyword")), options)
+        if self._worker_output is not None:
+            request = replace(request, jobs=1)
+        try:
+            self._session = Session(request)
+        except InputError as error:
+            raise pytest.UsageError(str(error)) from error
+        self._files: list[str] = []
+        self._selected: list[str] = []
+        self._results: dict[str, ClaimResult] = {}
+        self._pool: Pool | None = None
+        self._campaign: Campaign | None = None
+        self._steps: Iterator[float] = iter(())
+        self._run: Run | None = None
+        self._collection_failed = False
+
+    def collector(self, path: Path, parent: pytest.Collector) -> list[pytest.Collector]:
+        if not holds_claims(path):
+            return []
+        self._files.append(str(path))
+        catalogue = self._session.catalogue
+        return [ClaimFile.from_parent(parent, path=path, catalogue=catalogue, judge=self._judge)]
+
+    def absorb(self, stored: str) -> None:
+        share = msgspec.json.decode(stored, type=_Share)
+        # Every worker collects the same tests.
+        if not self._files:
+            self._files, self._selected = share.files, share.selected
+            for file in share.files:
+                # A worker has reported any duplicate id already.
+                with suppress(InputError):
+                    self._session.catalogue.load(Path(file))
+        self._results |= {result.id: result for result in share.results}
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self._selected = [item.name for item in session.items if isinstance(item, ClaimItem)]
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self) -> Generator[None, object, object]:
+        try:
+            outcome = yield
+            # Repairs are checked even where -k leaves them without a test.
+            with _leaving_on_bad_input():
+                for _ in self._steps:
+                    pass
+        finally:
+            if self._pool:
+                self._pool.close()
+        return outcome
+
+    # First, since pytest-xdist sends a worker's output from this same hook.
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        request, catalogue = self._session.request, self._session.catalogue
+        if self._worker_output is not None:
+            share = _Share(self._files, self._selected, list(self._results.values()))
+            self._worker_output["verify"] = to_json(share)
+        elif self._selected or catalogue.failures or request.baseline:
+            if self._config.getoption("collectonly") or (
+                self._collection_failed and not self._results
+            ):
+                return
+            self._run = self._session.finish(self._selected, self._results)
+            untroubled = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+            failed = not replace(self._run, partial=False).passed
+            if failed and session.exitstatus in untroubled:
+                session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        # pytest then runs nothing, and the last reports are worth more than empty ones.
+        self._collection_failed |= report.failed
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if run := self._run:
+            terminalreporter.section("verify")
+            terminalreporter.line(closing_words(run, self._session.request.out))
+
+    def _judge(self, id: str) -> tuple[ClaimResult, Change | None]:
+        with _leaving_on_bad_input():
+            if self._campaign is None:
+                self._pool = self._session.open_pool()
+                self._campaign = self._session.campaign(self._pool)
+                self._results = self._campaign.results
+                # Alone, pytest has every core work ahead. A worker cannot know its next test.
+                ahead = self._selected if self._worker_output is None else []
+                self._steps = self._campaign.run(self._session.catalogue.needed(ahead))
+            while id not in self._results and next(self._steps, None) is not None:
+                pass
+            if id not in self._results:
+                self._campaign.complete(self._needed_by(id))
+        result = self._session.with_command(self._results[id])
+        return result, self._session.baseline.change(result)
+
+    def _needed_by(self, id: str) -> list[Entry]:
+        """The claim and what it needs, but not a repair that has a test of its own."""
+        catalogue = self._session.catalogue
+        behind = (entry.record.id for entry in catalogue.needed([id]))
+        untested = [other for other in behind if other not in self._selected]
+        return catalogue.needed([id, *untested], repairs=False)
+
+
+@contextmanager
+def _leaving_on_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)

@@ -1,0 +1,112 @@
+"""The regression gate: a run against an earlier results.json, or the smaller baseline.json."""
+
+import hashlib
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verify.numeric.findings import Witness
+from verify.results import FALSIFIED, FORMAT, Change, ClaimResult, Verdict
+from verify.results.files import InputError, read_record, to_json, write_record
+from verify.results.records import Kind
+from verify.run.selection import Selection
+
+# From weakest to strongest. Verdicts that are not listed are weaker than all of these.
+_FOR_A_CLAIM = ("inconclusive", "tested", "conditional", "proved")
+_FOR_AN_ERRATUM = ("undefined", "rejected", "refuted")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Expectation:
+    """What the gate needs of a claim. A record of results.json reads as one."""
+
+    id: str
+    verdict: Verdict
+    kind: Kind = "claim"
+    file: str = ""
+    text: str = ""
+    # baseline.json holds the fingerprint of the statement, and results.json the statement itself.
+    fingerprint: str = ""
+    statement: Mapping[str, Any] | None = None
+    witness: Witness | None = None
+
+
+@dataclass(frozen=True)
+class _Stored:
+    claims: tuple[Expectation, ...]
+
+
+class Baseline:
+    def __init__(self, expectations: Iterable[Expectation] = ()) -> None:
+        self._expected = {expectation.id: expectation for expectation in expectations}
+
+    @classmethod
+    def read(cls, path: Path) -> "Baseline":
+        expectations = read_record(path, _Stored).claims
+        for expected in expectations:
+            if not expected.fingerprint and expected.statement is None:
+                raise InputError(f"{path} is damaged: {expected.id} has no statement.")
+        return cls(expectations)
+
+    @property
+    def witnesses(self) -> dict[str, Witness]:
+        return {id: e.witness for id, e in self._expected.items() if e.witness is not None}
+
+    def change(self, result: ClaimResult) -> Change | None:
+        id, after = result.id, result.verdict
+        if (expected := self._expected.get(id)) is None:
+            return Change(id, "new", False, f"It is new, and {after}.", None, after)
+        before = expected.verdict
+        if restated := _how_restated(expected, result):
+            return Change(id, "restated", True, restated, before, after)
+        if before == after:
+            return None
+        if before in FALSIFIED and after not in FALSIFIED:
+            message = f"It is no longer {before}, but {after}."
+            return Change(id, "unrefuted", True, message, before, after)
+        ladder = _FOR_AN_ERRATUM if result.kind == "erratum" else _FOR_A_CLAIM
+        if after in ladder and (before not in ladder or ladder.index(after) > ladder.index(before)):
+            message = f"Its verdict strengthened from {before} to {after}."
+            return Change(id, "stronger", False, message, before, after)
+        message = f"Its verdict weakened from {before} to {after}."
+        return Change(id, "weaker", True, message, before, after)
+
+    def vanished(self, selection: Selection, present: Collection[str]) -> list[Change]:
+        """Claims that the selection would have found, and that are not among the ids `present`."""
+        return [
+            Change(id, "vanished", True, f"It has vanished; it was {e.verdict}.", e.verdict)
+            for id, e in self._expected.items()
+            if id not in present and selection.covers(id, e.file)
+        ]
+
+    def write(self, path: Path, results: Iterable[ClaimResult], gone: Collection[str]) -> None:
+        """Write this baseline with `results` in place of what it held, and without `gone`."""
+        kept = {id: expected for id, expected in self._expected.items() if id not in gone}
+        claims = kept | {result.id: result for result in results}
+        write_record(
+            path, {"format": FORMAT, "claims": [_small(claims[id]) for id in sorted(claims)]}
+        )
+
+
+def _fingerprint(claim: Expectation | ClaimResult) -> str:
+    """Covers the definitions under a statement too, since the stored tree holds them."""
+    if isinstance(claim, Expectation) and claim.fingerprint:
+        return claim.fingerprint
+    parts = [(claim.statement or {}).get(key) for key in ("hypotheses", "conclusions", "terms")]
+    return hashlib.sha256(to_json(parts).encode()).hexdigest()
+
+
+def _small(claim: Expectation | ClaimResult) -> dict[str, Any]:
+    fields = {name: getattr(claim, name) for name in ("id", "verdict", "kind", "file", "text")}
+    return fields | {"fingerprint": _fingerprint(claim), "witness": claim.witness}
+
+
+def _how_restated(expected: Expectation, result: ClaimResult) -> str:
+    if expected.kind != result.kind:
+        return f"Its kind changed from {expected.kind} to {result.kind}."
+    if _fingerprint(expected) == _fingerprint(result):
+        return ""
+    if expected.text == result.text:
+        return "A definition or a declaration under its statement changed."
+    return f"Its statement changed from {expected.text} to {result.text}."

@@ -1,0 +1,89 @@
+"""What a worker does with a claim. Only workers import the engines, which are slow to load."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from verify.kernel.certificate import InvalidCertificateError
+from verify.language.claims import Claim
+from verify.language.statement import Statement
+from verify.numeric.findings import Findings, Options
+from verify.results import LibraryFact, Residual
+from verify.run.workers import Task
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A stored certificate that the kernel accepted, and what the kernel said of it."""
+
+    certificate: Any
+    vacuous: bool = False
+    cited: tuple[Statement, ...] = ()
+    library: tuple[LibraryFact, ...] = ()
+    unused_hypotheses: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What came of the search for a proof."""
+
+    checked: Checked | None = None
+    residual: Residual | None = None
+    warnings: tuple[str, ...] = ()
+    timed_out: bool = False
+
+
+def proof_task(claim: Claim, seconds: float) -> Task:
+    # Without this, a task would carry every claim that stands behind the cited ones.
+    cites = tuple(replace(cited, cites=(), repair=None) for cited in claim.cites)
+    alone = replace(claim, cites=cites, repair=None)
+    return Task(_prove, (alone,), seconds, "verify.tactics.search")
+
+
+def numeric_task(claim: Claim, options: Options, seconds: float) -> Task:
+    alone = replace(claim, cites=(), repair=None)
+    return Task(_search, (alone, options), seconds, "verify.numeric.search")
+
+
+def check_certificate(statement: Statement, certificate: Any) -> Checked:
+    """Have the kernel check a certificate in its stored form, which is the form replay will see."""
+    from verify.kernel.checker import check, unused_hypotheses
+    from verify.kernel.library import LIBRARY
+    from verify.kernel.storage import proof_from_json
+
+    proof = proof_from_json(certificate)
+    theorem = check(statement, proof)
+    unused = unused_hypotheses(statement, proof)
+    return Checked(
+        certificate,
+        theorem.vacuous,
+        theorem.cited,
+        tuple(
+            LibraryFact(name, str(LIBRARY[name].statement), LIBRARY[name].source)
+            for name in theorem.library
+        ),
+        tuple(place for place, part in enumerate(statement.hypotheses) if part in unused),
+    )
+
+
+def _prove(claim: Claim, deadline: float) -> Attempt:
+    from verify.kernel.storage import proof_to_json
+    from verify.tactics.residual import residual
+    from verify.tactics.search import find_proof
+
+    proof = find_proof(claim, deadline)
+    if proof is not None:
+        try:
+            return Attempt(check_certificate(claim.statement, proof_to_json(proof)))
+        except InvalidCertificateError as error:
+            return Attempt(warnings=(f"The kernel rejected the proof that was found: {error}",))
+    if time.monotonic() >= deadline:
+        return Attempt(timed_out=True)
+    left = residual(claim.statement)
+    return Attempt(residual=None if left is None else Residual.of(left))
+
+
+def _search(claim: Claim, options: Options, deadline: float) -> Findings:
+    from verify.numeric.search import search
+
+    return search(claim, replace(options, deadline=deadline))

@@ -1,0 +1,80 @@
+"""Which claims a run is about: those in its paths whose ids match its `-k` expression."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from verify.results.files import InputError
+
+_WORD = re.compile(r"(?<![^\s()])(?!(?:and|or|not)(?![^\s()]))[^\s()]+")
+
+
+def holds_claims(path: Path) -> bool:
+    """Whether a file is one to import. Hidden files are editors' backups and the like."""
+    return path.suffix == ".py" and path.name != "conftest.py" and not path.name.startswith(".")
+
+
+@dataclass(frozen=True)
+class Selection:
+    paths: tuple[Path, ...]
+    keyword: str = ""
+
+    def files(self) -> list[Path]:
+        found = [file.resolve() for path in self.paths for file in _files_at(path)]
+        return list(dict.fromkeys(found))
+
+    def matches(self, id: str) -> bool:
+        """As in pytest: words are parts of the id, in any case, joined by `and`, `or`, `not`."""
+        if not self.keyword.strip():
+            return True
+        truths = _WORD.sub(lambda word: str(word[0].lower() in id.lower()), self.keyword)
+        try:
+            return _evaluate(ast.parse(" ".join(truths.split()), mode="eval").body)
+        except (SyntaxError, RecursionError) as error:
+            raise InputError(
+                f"-k {self.keyword!r} is malformed. Join parts of ids with and, or, not."
+            ) from error
+
+    def covers(self, id: str, file: str) -> bool:
+        """Whether a claim once stated in `file` would be selected if it were still there.
+
+        Names are compared too, as `file` may be relative to another folder or another checkout.
+        """
+        stated = Path(file)
+        return self.matches(id) and any(
+            not file
+            or stated.resolve().is_relative_to(path)
+            or path.name in stated.parts[:-1]
+            or path.parts[-2:] == stated.parts[-2:]
+            for path in map(Path.resolve, self.paths)
+        )
+
+
+def _evaluate(node: ast.expr) -> bool:
+    match node:
+        case ast.Constant(value=bool(value)):
+            return value
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return not _evaluate(operand)
+        case ast.BoolOp(op=operator, values=operands):
+            values = [_evaluate(operand) for operand in operands]
+            return all(values) if isinstance(operator, ast.And) else any(values)
+    raise SyntaxError("not a Boolean expression")
+
+
+def _files_at(path: Path) -> Iterator[Path]:
+    if not path.exists():
+        raise InputError(f"{path} does not exist. `verify init` starts a folder of claims.")
+    if path.is_dir():
+        for child in sorted(path.iterdir()):
+            is_environment = (child / "pyvenv.cfg").exists()
+            if child.is_dir() and not child.name.startswith(".") and not is_environment:
+                yield from _files_at(child)
+            elif child.is_file() and holds_claims(child):
+                yield child
+    elif path.suffix == ".py":
+        yield path
+    else:
+        raise InputError(f"{path} is not a Python file or a folder.")

@@ -1,0 +1,97 @@
+"""Results as plain lines of text, for a terminal or a failed test."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from verify.language.statement import Statement
+from verify.results import FALSIFIED, VERDICTS, ClaimResult, Run
+
+
+def printable(text: str) -> str:
+    """Text from a user or a stored file, without the characters that would steer a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def declarations(statement: Statement) -> str:
+    """What each variable ranges over, such as `x, y: real; n: integer`."""
+    groups: dict[str, list[str]] = {}
+    for variable in statement.variables:
+        size = " × ".join(map(str, variable.args))
+        kind = f"{variable.domain} ({size})" if size else str(variable.domain)
+        groups.setdefault(kind, []).append(variable.name)
+    return "; ".join(f"{', '.join(names)}: {kind}" for kind, names in groups.items())
+
+
+def evidence(result: ClaimResult) -> str:
+    """One line on what the verdict rests on."""
+    if result.verdict in FALSIFIED:
+        point = ", ".join(f"{name} = {_value(v)}" for name, v in (result.witness or {}).items())
+        return f"at {point}" if point else "by evaluation"
+    if result.verdict == "conditional":
+        names = (f"the user's axiom {id}" if id in result.axioms else id for id in result.unproved)
+        return f"assuming {', '.join(names)}"
+    trials = result.trials
+    return {
+        "proved": "the kernel checked a certificate",
+        "vacuous": "the hypotheses contradict each other",
+        "tested": f"no violation in {trials.mpmath:,} trials at {trials.digits} digits",
+    }.get(result.verdict, result.cause)
+
+
+def _remarks(result: ClaimResult) -> Iterator[str]:
+    """What must be said whatever the verdict."""
+    yield from (f"INTERNAL ERROR: {error.rstrip()}" for error in result.errors)
+    yield from (f"warning: {warning}" for warning in result.warnings)
+    yield from (f"timeout: the {engine} search ran out of time" for engine in result.timed_out)
+
+
+def details(result: ClaimResult) -> Iterator[str]:
+    """The verdict with all that a reader needs to act on it."""
+    yield f"{result.verdict}: {evidence(result)}"
+    if result.verdict in FALSIFIED and (violation := result.findings.violation):
+        facts = {"fails": violation.part, "left": violation.left, "right": violation.right}
+        facts |= {"gap": violation.gap, "detail": violation.detail}
+        yield from (f"  {name}: {text}" for name, text in facts.items() if text)
+    if result.residual:
+        yield f"  left minus right: {result.residual.text}"
+    hypotheses = result.stated().hypotheses
+    yield from (f"  not needed: {hypotheses[place]}" for place in result.unused_hypotheses)
+    yield from _remarks(result)
+
+
+def closing_words(run: Run, out: Path) -> str:
+    lines = [f"{claim.id}: {remark}" for claim in run.claims for remark in _remarks(claim)]
+    return printable(
+        "\n".join([*lines, *_problems(run), _totals(run), f"Report: {out / 'index.html'}"])
+    )
+
+
+def _problems(run: Run) -> Iterator[str]:
+    """What the run found that belongs to no single claim."""
+    results = {claim.id: claim for claim in run.claims}
+    for chain in run.chains:
+        if chain.first_broken:
+            broken = results[chain.first_broken]
+            yield f"{chain.id} first breaks at {broken.id}: {broken.verdict} {evidence(broken)}"
+    for failure in run.import_failures:
+        yield f"IMPORT FAILED: {failure.file}:{failure.line}: {failure.message}"
+    for change in run.baseline.changes if run.baseline else ():
+        yield f"{'REGRESSION' if change.regression else 'changed'}: {change.id}: {change.message}"
+    if run.partial:
+        yield f"PARTIAL: {len(run.unfinished)} unfinished. The same command resumes the run."
+
+
+def _totals(run: Run) -> str:
+    counts = Counter(claim.verdict for claim in run.claims)
+    parts = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
+    parts += [f"{len(run.not_checked)} not checked"] if run.not_checked else []
+    unexpected = sum(not claim.as_expected for claim in run.claims)
+    return f"{', '.join(parts) or 'no verdicts'}; {unexpected} not as expected"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {_value(item)}" for key, item in value.items()) + "}"
+    return f"[{', '.join(map(_value, value))}]" if isinstance(value, list | tuple) else str(value)

@@ -1,0 +1,186 @@
+"""Processes that run one task at a time, and are killed if it outlasts its time."""
+
+import importlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+Label = TypeVar("Label")
+
+# Engines watch their own deadline. This is how long they have to hand in what they learned.
+GRACE_SECONDS = 1.5
+# A process that died may have been killed from outside, so its task is run again.
+_ATTEMPTS = 3
+# Trees may be 200 deep, and each level takes several frames.
+_RECURSION_LIMIT = 20_000
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1"
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    """A call of `function(*arguments, deadline)`, with a deadline on `time.monotonic()`."""
+
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    seconds: float
+    # A module to import before the clock starts.
+    preload: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A task's value; or its error, as a summary line and a traceback; or that it was killed."""
+
+    value: Any = None
+    error: str = ""
+    killed: bool = False
+    seconds: float = 0.0
+
+
+class Pool(Protocol):
+    def capacity(self) -> int:
+        """How many tasks can run at once just now."""
+
+    def submit(self, task: Task) -> Future[Outcome]: ...
+
+    def close(self) -> None: ...
+
+
+def allow_deep_trees() -> None:
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+
+
+def completed(pool: Pool, tasks: Iterable[tuple[Label, Task]]) -> Iterator[tuple[Label, Outcome]]:
+    """Run tasks, drawing each only when a worker is free, and yield outcomes as they come."""
+    waiting = iter(tasks)
+    running: dict[Future[Outcome], Label] = {}
+    while True:
+        while len(running) < pool.capacity() and (item := next(waiting, None)):
+            running[pool.submit(item[1])] = item[0]
+        if not running:
+            return
+        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()
+
+
+class Processes:
+    """As many worker processes as there are threads that call `run`, started on demand."""
+
+    def __init__(self) -> None:
+        self._idle: list[Any] = []
+        self._busy: set[Any] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def run(self, task: Task) -> Outcome:
+        for _ in range(_ATTEMPTS):
+            try:
+                return self._attempt(task)
+            except BrokenExecutor as error:
+                cause = " ".join(str(error).split())
+            except Exception as error:
+                return Outcome(error=_describe(error))
+        return Outcome(error=f"its process died {_ATTEMPTS} times.\n{cause}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for executor in [*self._idle, *self._busy]:
+                executor.shutdown(kill_workers=True)
+
+    def _attempt(self, task: Task) -> Outcome:
+        with self._lock:
+            if self._closed:
+                return Outcome(killed=True)
+            executor = self._idle.pop() if self._idle else _new_executor()
+            self._busy.add(executor)
+        outcome: Outcome | None = None
+        try:
+            executor.submit(_import, task.preload).result()
+            outcome = executor.submit(_call, task).result(task.seconds + GRACE_SECONDS)
+        except TimeoutError:
+            pass
+        finally:
+            with self._lock:
+                self._busy.remove(executor)
+                if outcome:
+                    self._idle.append(executor)
+                else:
+                    executor.shutdown(kill_workers=True)
+        return outcome or Outcome(killed=True, seconds=task.seconds)
+
+
+class LocalPool:
+    """`jobs` processes on this machine; by default, one for each core."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        from loky import cpu_count
+
+        self._jobs: int = jobs or cpu_count()
+        self._threads = ThreadPoolExecutor(self._jobs)
+        self._processes = Processes()
+
+    def capacity(self) -> int:
+        return self._jobs
+
+    def submit(self, task: Task) -> Future[Outcome]:
+        return self._threads.submit(self._processes.run, task)
+
+    def close(self) -> None:
+        self._processes.close()
+        self._threads.shutdown()
+
+
+def _new_executor() -> Any:
+    """An executor of one process, so that killing it costs no other task its work.
+
+    loky starts a fresh interpreter and does not import the user's main script there.
+    """
+    from loky import ProcessPoolExecutor
+
+    # A daemon, as a Dask worker is, may not have children lest they outlive it. Ours do not.
+    multiprocessing.current_process().daemon = False
+    return ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD)
+
+
+def _prepare(parent: int) -> None:
+    # Ctrl-C is the parent's to handle, and so is standard output.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)
+    allow_deep_trees()
+    threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
+
+
+def _exit_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
+
+
+def _import(module: str) -> None:
+    importlib.import_module(module)
+
+
+def _call(task: Task) -> Outcome:
+    start = time.monotonic()
+    try:
+        value = task.function(*task.arguments, start + task.seconds)
+    except Exception as error:
+        return Outcome(error=_describe(error), seconds=time.monotonic() - start)
+    return Outcome(value, seconds=time.monotonic() - start)
+
+
+def _describe(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}\n" + "".join(
+        traceback.format_exception(error, limit=-8)
+    )

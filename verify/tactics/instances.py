@@ -1,0 +1,251 @@
+"""Adds to a branch the instances of its general facts, and of the library's, that may help."""
+
+from collections.abc import Iterable, Sequence
+from itertools import combinations, permutations, product
+
+from verify.kernel.certificate import Cite, Combine, Instantiate, InvalidCertificateError, Term
+from verify.kernel.library import LIBRARY
+from verify.kernel.logic import gap, has_entries, head, instance, is_comparison, negate, universal
+from verify.language.errors import StatementError
+from verify.language.node import ONE, Node, make, walk
+from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.shapes import is_integer, is_norm
+from verify.language.statement import Statement
+from verify.tactics.branch import Branch, Refuter, no_search
+from verify.tactics.matching import Binding, extend, triggers
+from verify.tactics.terms import Terms
+
+# Strongest first: each makes the later ones, and the definitions it rests on, redundant.
+_INTERPOLATIONS = (
+    "smooth_strongly_convex_interpolation",
+    "smooth_convex_interpolation",
+    "smooth_interpolation",
+)
+_SUBGRADIENTS = (
+    "prox_of_differentiable",
+    "prox_of_convex",
+    "prox_of_closed_convex",
+    "chosen_subgradient",
+    "tangent_is_only_subgradient",
+)
+_BOUNDS = ("floor_bounds", "ceil_bounds", "abs_bounds", "min_bounds", "max_bounds")
+_MOST_INSTANCES = 700
+_MOST_NORMED = 6
+
+
+def cite(
+    branch: Branch, source: str | Statement, values: Iterable[Node], settle: Refuter = no_search
+) -> bool:
+    """Cite a fact at these values, if they fit its variables and meet its hypotheses."""
+    try:
+        return branch.apply(Cite(source, tuple(values)), settle)
+    except (InvalidCertificateError, StatementError):
+        return False
+
+
+def cite_by_name(branch: Branch, name: str, settle: Refuter = no_search, **values: Node) -> bool:
+    """Cite a library fact, with its dimensions read from the values' shapes."""
+    variables = LIBRARY[name].statement.variables
+    chosen = {variable: values[variable.name] for variable in variables if variable.name in values}
+    for variable, value in list(chosen.items()):
+        chosen.update(
+            zip(variable.args, value.inputs[0] if value.inputs else value.shape, strict=True)
+        )
+    return cite(branch, name, (chosen[variable] for variable in variables), settle)
+
+
+def _on_any_space(names: Iterable[str]) -> list[str]:
+    return [name + ending for name in names for ending in ("", "_on_the_line")]
+
+
+def _property_bindings(branch: Branch, statement: Statement) -> list[Binding]:
+    bindings: list[Binding] = [{}]
+    for hypothesis in statement.hypotheses:
+        if hypothesis.op == "property":
+            bindings = list(extend(bindings, hypothesis, branch.context.facts))
+    return bindings
+
+
+def _cite_where_mentioned(
+    branch: Branch, names: Iterable[str], terms: Terms, settle: Refuter
+) -> None:
+    for name in names:
+        statement = LIBRARY[name].statement
+        for binding in _property_bindings(branch, statement):
+            complete = len(binding) == len(statement.variables)
+            for full in (
+                [binding] if complete else extend([binding], triggers(statement)[0], terms.all)
+            ):
+                cite(branch, name, (full[variable] for variable in statement.variables), settle)
+
+
+def add_subgradients(branch: Branch, terms: Terms, settle: Refuter) -> None:
+    _cite_where_mentioned(branch, _on_any_space(_SUBGRADIENTS), terms, settle)
+
+
+def add_bounds(branch: Branch, terms: Terms) -> None:
+    """What floor, ceil, abs, min and max are bounded by, and that integers leave gaps."""
+    _cite_where_mentioned(branch, _BOUNDS, terms, no_search)
+    for fact in list(branch.facts):
+        if fact.op in {"lt", "gt"} and all(map(is_integer, fact.args)):
+            cite(branch, "integer_gap", fact.args if fact.op == "lt" else fact.args[::-1])
+
+
+def add_interpolation(
+    branch: Branch, terms: Terms, hinted: Sequence[Node], settle: Refuter
+) -> bool:
+    """Put interpolation inequalities in place of the definitions of smoothness and convexity."""
+    covered: list[Node] = []
+    for name in _on_any_space(_INTERPOLATIONS):
+        statement = LIBRARY[name].statement
+        for binding in _property_bindings(branch, statement):
+            function = next(value for value in binding.values() if value.inputs)
+            if function in covered or function.op != "variable":
+                continue
+            extra = [hint for hint in hinted if (hint.shape,) == function.inputs]
+            pairs = list(permutations(terms.distinct(terms.points([function]) + extra), 2))
+            values = {variable.name: value for variable, value in binding.items()}
+            if len(pairs) <= _MOST_INSTANCES and all(
+                cite_by_name(branch, name, settle, **values, x=x, y=y) for x, y in pairs
+            ):
+                covered.append(function)
+    for fact in branch.context.facts:
+        implied = fact.op == "property" and fact.data in {"smooth", "convex", "strongly_convex"}
+        if implied and fact.args[0] in covered and (len(fact.args) < 3 or fact.args[2].data == 2):
+            branch.retire(head(fact))
+    return bool(covered)
+
+
+def add_point_instances(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None:
+    """Instantiate each fact about all points at the points where its functions are evaluated."""
+    for fact in list(branch.facts):
+        if fact.op != "forall" or fact.args[0].domain in INTEGER_DOMAINS:
+            continue
+        functions = [n for n in walk(fact) if n.sort is Sort.FUNCTION and not is_norm(n)]
+        points = terms.points(functions) or [n for n in terms.all if n.op in {"variable", "at"}]
+        points = [p for p in terms.distinct([*points, *hinted]) if p.sort is Sort.VALUE]
+        pending: list[tuple[Node, tuple[Node, ...]]] = [(fact, ())]
+        count = 0
+        while pending and count < _MOST_INSTANCES:
+            general, used = pending.pop(0)
+            branch.retire(general)
+            for point in points:
+                if point.shape == general.args[0].shape and point not in used:
+                    count += 1
+                    if (result := instantiate(branch, general, point)) and result.op == "forall":
+                        pending.append((result, (*used, point)))
+
+
+def instantiate(
+    branch: Branch, fact: Node, value: Node, settle: Refuter = no_search
+) -> Node | None:
+    """Add an instance, dropping its guard if that is evident, and return what it says."""
+    try:
+        if not branch.apply(Instantiate(fact, value), settle):
+            return None
+    except (InvalidCertificateError, StatementError):
+        return None
+    quantifier = universal(fact)
+    result = head(instance(quantifier, value))
+    if quantifier.args[1].op != "true" and branch.resolve(result, no_search):
+        return head(result.args[1])
+    return result
+
+
+def add_vector_facts(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None:
+    """Sums of entrywise relations, squared lengths, and vector equations as inner products."""
+    squared = [n.args[0] for n in terms.all if n.op == "inner" and n.args[0] is n.args[1]]
+    for vector in terms.distinct([*squared, *(hint for hint in hinted if len(hint.shape) == 1)]):
+        if len(branch.algebra.form(vector).numerator) > 1:
+            cite_by_name(branch, "square_nonnegative", u=vector)
+    relations = [fact for fact in branch.facts if is_comparison(fact) and has_entries(fact)]
+    if not relations:
+        return
+    scalars = (f for f in branch.facts if is_comparison(f) and not has_entries(f))
+    atoms = {a for fact in scalars for a in branch.algebra.form(gap(fact)[0]).atoms}
+    products = (branch.algebra.nodes[atom] for atom in sorted(atoms))
+    sides = dict.fromkeys(side for n in products if n.op == "inner" for side in n.args)
+    for fact in relations:
+        difference = gap(fact)[0]
+        if fact.op != "eq":
+            strict = "strict_" if fact.op in {"lt", "gt"} else ""
+            cite_by_name(branch, strict + "sum_over_coordinates", u=difference)
+            continue
+        one = make("fill", 1, *difference.shape)
+        left, right = (side if side.shape else side * one for side in fact.args)
+        for other in [one, *(side for side in sides if side.shape == difference.shape)]:
+            cite_by_name(branch, "equal_inner_products", u=left, v=right, w=other)
+
+
+def add_norm_facts(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None:
+    """The triangle, Hölder and Cauchy–Schwarz inequalities, and bounds between norms."""
+    normed = terms.normed()
+    atoms = [branch.algebra.form(gap(f)[0]).atoms for f in branch.facts if is_comparison(f)]
+    kinds = {branch.algebra.nodes[atom].op for found in atoms for atom in found}
+    for norm, vectors in normed.items():
+        if norm.data == 2 and "sqrt" not in kinds:
+            continue  # squared lengths are left to the semidefinite search
+        vectors = terms.distinct(vectors + [h for h in hinted if (h.shape,) == norm.inputs])
+        _add_triangles(branch, norm, vectors[:_MOST_NORMED])
+    for node in list(terms.all):
+        if node.op == "inner" and node.args[0] is not node.args[1]:
+            if make("pow", node, 2) in terms.all:
+                cite_by_name(branch, "cauchy_schwarz", u=node.args[0], v=node.args[1])
+            for norm in normed:
+                if norm.inputs == (node.args[0].shape,) and (norm.data != 2 or "sqrt" in kinds):
+                    for u, v in (node.args, node.args[::-1]):
+                        cite_by_name(branch, "holder", N=norm, u=u, v=v)
+        if node.op == "matmul" and len(node.shape) == 1:
+            matrix, vector = node.args
+            for op, name in (
+                ("operator_norm", "spectral_norm"),
+                ("column_norms", "longest_column"),
+            ):
+                if make(op, matrix) in terms.all:
+                    for u in terms.distinct(
+                        [vector, *(h for h in hinted if h.shape == vector.shape)]
+                    ):
+                        cite_by_name(branch, name, A=matrix, u=u)
+    concrete = [(norm, v) for norm, vectors in normed.items() if norm.op == "lp" for v in vectors]
+    for vector in terms.distinct(
+        v for (n, v), (m, w) in product(concrete, repeat=2) if v is w and n is not m
+    ):
+        cite_by_name(branch, "norm_order", u=vector)
+
+
+def _add_triangles(branch: Branch, norm: Node, vectors: list[Node]) -> None:
+    """Each pair's sum and difference; then those again with a third, if that gives a known one."""
+    size = lambda vector: branch.algebra.canonical(norm(vector))  # noqa: E731
+    wanted = {size(vector) for vector in vectors}
+    pairs = [(u, w) for u, v in combinations(vectors, 2) for w in (v, -v)]
+    for u, v in pairs:
+        thirds = [
+            w for x in vectors for w in (x, -x) if size(u + v + w) in wanted - {size(u), size(v)}
+        ]
+        if size(u + v) in wanted or thirds:
+            for left, right in [(u, v), *((u + v, w) for w in thirds)]:
+                cite_by_name(branch, "triangle_inequality", N=norm, u=left, v=right)
+
+
+def square_lengths(branch: Branch) -> None:
+    """From |u| <= c·|v| derive |u|² <= c²·|v|², which is linear in inner products."""
+    algebra = branch.algebra
+
+    def has_root(relation: Node) -> bool:
+        return any(algebra.nodes[a].op == "sqrt" for a in algebra.form(gap(relation)[0]).atoms)
+
+    for fact in list(branch.facts):
+        if fact.op not in {"lt", "le", "gt", "ge"} or has_entries(fact) or not has_root(fact):
+            continue
+        squared = fact.with_args(side**2 for side in fact.args)
+        smaller = fact.args[fact.op in {"gt", "ge"}]
+        if has_root(squared) or not branch.context.is_evident(smaller >= 0):
+            continue
+        # b² - a² = (b - a)² + 2a(b - a).
+        step = Combine(
+            (Term(ONE, (negate(squared),)), Term(ONE, (fact, fact)), Term(2 * smaller, (fact,)))
+        )
+        if branch.have(squared, lambda denied, step=step: denied.fork().close(step)):  # type: ignore[misc]
+            if fact in branch.goal:
+                branch.goal[squared] = None
+            branch.retire(fact)

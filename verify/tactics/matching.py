@@ -1,0 +1,105 @@
+"""Finds values for a cited statement's variables at which it speaks of a branch's terms."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+
+from verify.language.definitions import unfold
+from verify.language.node import Node
+from verify.language.operators import Sort
+from verify.language.statement import Statement
+
+Binding = dict[Node, Node]
+
+_MOST_INSTANCES = 40
+# Terms with these operators are too common, and written in too many ways, to match on.
+_PLAIN = {
+    "variable",
+    "number",
+    "add",
+    "sub",
+    "mul",
+    "div",
+    "neg",
+    "pow",
+    "fill",
+    "named",
+    "guarded",
+}
+
+
+def match(pattern: Node, term: Node, binding: Binding, fixed: frozenset[Node]) -> Binding | None:
+    """Extend `binding` so that the pattern becomes the term. Variables in `fixed` stay themselves.
+
+    A real scalar may take a vector, which stands for each of its entries in turn.
+    """
+    if pattern.op == "variable" and pattern not in fixed:
+        if pattern in binding:
+            return binding if binding[pattern] is term else None
+        sizes = term.inputs[0] if pattern.inputs and term.inputs else term.shape
+        lifted = pattern.domain == "real" and not pattern.shape and len(sizes) == 1
+        if pattern.sort is not term.sort or (len(pattern.args) != len(sizes) and not lifted):
+            return None
+        pairs = zip(pattern.args, sizes, strict=False)
+        binding = binding | {pattern: term}
+    elif (pattern.op, pattern.data, len(pattern.args)) == (term.op, term.data, len(term.args)):
+        pairs = zip(pattern.args, term.args, strict=True)
+        fixed = fixed | frozenset(pattern.bound)
+    else:
+        return None
+    for part, other in pairs:
+        extended = match(part, other, binding, fixed)
+        if extended is None:
+            return None
+        binding = extended
+    return binding
+
+
+def extend(bindings: Iterable[Binding], pattern: Node, terms: Iterable[Node]) -> Iterator[Binding]:
+    alike = [term for term in terms if term.op == pattern.op]
+    for binding in bindings:
+        found = (match(pattern, term, binding, frozenset()) for term in alike)
+        yield from (extended for extended in found if extended is not None)
+
+
+def triggers(statement: Statement) -> list[Node]:
+    """The distinctive subterms of the conclusions, those with most variables first."""
+    found: dict[Node, None] = {}
+
+    def visit(node: Node) -> None:
+        if node not in found and not node.bound:
+            found[node] = None
+            meaning = unfold(node) if node.sort is Sort.VALUE else None
+            for part in node.args if meaning is None else (*node.args, meaning):
+                visit(part)
+
+    for conclusion in statement.conclusions:
+        visit(conclusion)
+    values = [node for node in found if node.sort is Sort.VALUE and node.op not in _PLAIN]
+    return sorted(values, key=lambda node: -len(node.free))
+
+
+def instances(
+    statement: Statement, terms: Iterable[Node], scope: Iterable[Node], subscripts: Sequence[Node]
+) -> list[tuple[Node, ...]]:
+    """Values for the statement's variables: as they stand, then wherever its terms fit."""
+    known, in_scope = list(terms), set(scope)
+    whole = [b for goal in statement.conclusions for b in extend([{}], goal, known)]
+    bindings: list[Binding] = [{}]
+    for pattern in [h for h in statement.hypotheses if h.op == "property"] + triggers(statement):
+        grown: list[Binding] = []
+        for binding in bindings:
+            is_open = any(variable not in binding for variable in pattern.free)
+            grown += (is_open and list(extend([binding], pattern, known))) or [binding]
+        bindings = grown[:_MOST_INSTANCES]
+
+    def completions(binding: Binding) -> Iterator[tuple[Node, ...]]:
+        def choices(variable: Node) -> Sequence[Node]:
+            if variable in binding:
+                return [binding[variable]]
+            own = [variable] if variable in in_scope else []
+            return [*subscripts, *own] if variable.domain == "index" else own
+
+        return product(*map(choices, statement.variables))
+
+    found = dict.fromkeys(v for binding in [*whole, {}, *bindings] for v in completions(binding))
+    return list(islice(found, _MOST_INSTANCES))

@@ -1,0 +1,44 @@
+"""Removes the steps that a proof does not use, so that what is left can be read."""
+
+from collections.abc import Iterator
+
+from verify.kernel.certificate import Assume, Have, InvalidCertificateError, Proof, Resolve, Step
+from verify.kernel.checker import CLOSING, all_steps, run
+from verify.kernel.context import Context
+from verify.kernel.logic import head
+from verify.kernel.rules import infer
+from verify.language.node import Node
+
+
+def prune(context: Context, proof: Proof) -> Proof:
+    """A shorter proof that closes the same branch.
+
+    Steps that only fix a sign are not quoted by later ones. If dropping them breaks the proof,
+    the steps that show a proposition are kept; if that fails too, all are.
+    """
+    for keep in ((), (Have,), (Have, Resolve)):
+        wanted: set[Node] = set()
+        kept: list[Step] = []
+        for step in reversed(proof):
+            gives = (part for fact in infer(step).gives for part in _parts(fact))
+            if isinstance(step, (*CLOSING, Assume, *keep)) or not wanted.isdisjoint(gives):
+                kept.append(step)
+                for inner_step in all_steps((step,)):
+                    inference = infer(inner_step)
+                    for fact in inference.uses + inference.needs:
+                        wanted.update(_parts(fact))
+        shorter = tuple(reversed(kept))
+        try:
+            if len(shorter) == len(proof) or run(context.branch(), shorter):
+                return shorter
+        except InvalidCertificateError:
+            continue
+    return proof
+
+
+def _parts(fact: Node) -> Iterator[Node]:
+    top = head(fact)
+    yield from (fact, top)
+    if top.op == "and":
+        for part in top.args:
+            yield from _parts(part)

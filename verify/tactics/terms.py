@@ -1,0 +1,76 @@
+"""The terms that a branch speaks of: where instances of its general facts are worth taking."""
+
+from collections.abc import Iterable
+
+from verify.kernel.normal_form import MAX_UNROLLED, Algebra
+from verify.language.definitions import next_term, recurrence_parts, unfold
+from verify.language.node import Node
+from verify.language.operators import Sort
+from verify.language.shapes import is_integer, is_norm
+
+
+class Terms:
+    """Every subterm outside binders, through definitions and the steps of recurrences."""
+
+    def __init__(self, algebra: Algebra, roots: Iterable[Node]) -> None:
+        self.algebra = algebra
+        self.all: dict[Node, None] = {}
+        for root in roots:
+            self._visit(root)
+
+    def _visit(self, node: Node) -> None:
+        if node in self.all:
+            return
+        self.all[node] = None
+        if node.bound or node.op in {"variable", "state"}:
+            return
+        for part in (*node.args, *self._meanings(node)):
+            self._visit(part)
+
+    def _meanings(self, node: Node) -> list[Node]:
+        if node.op == "at" and node.args[0].op == "state":
+            sequence, time = node.args[0], self.algebra.form(node.args[1])
+            if not time:
+                return [recurrence_parts(sequence.args[0])[2][sequence.data]]
+            earlier = self.algebra.canonical(node.args[1] - 1)
+            if 1 <= time.constant_term <= MAX_UNROLLED and is_integer(earlier):
+                return [next_term(sequence, earlier)]
+        meaning = unfold(node) if node.sort is Sort.VALUE else None
+        return [] if meaning is None else [meaning]
+
+    def distinct(self, nodes: Iterable[Node]) -> list[Node]:
+        """The first of each group of terms with one normal form."""
+        found: dict[Node, Node] = {}
+        for node in nodes:
+            found.setdefault(self.algebra.canonical(node), node)
+        return list(found.values())
+
+    def spellings(self) -> dict[Node, Node]:
+        """For atoms of the normal form, how the author wrote them: x[t + 1], not its formula."""
+        found: dict[Node, Node] = {}
+        for node in self.all:
+            if node.op in {"at", "apply", "grad", "prox", "named"} and node.sort is Sort.VALUE:
+                atom = len(node.shape) < 2 and self.algebra.only_atom(self.algebra.form(node))
+                if atom and atom.shape == node.shape:
+                    found.setdefault(atom, node)
+        return found
+
+    def points(self, functions: Iterable[Node]) -> list[Node]:
+        """Where any of these functions is evaluated."""
+        wanted = set(functions)
+        return self.distinct(
+            node if node.op == "prox" else node.args[1]
+            for node in self.all
+            if node.op in {"apply", "grad", "prox"} and node.args[0] in wanted
+        )
+
+    def subscripts(self) -> list[Node]:
+        return self.distinct(node.args[1] for node in self.all if node.op in {"at", "entry"})
+
+    def normed(self) -> dict[Node, list[Node]]:
+        """For each norm, the vectors that it measures."""
+        found: dict[Node, list[Node]] = {}
+        for node in self.all:
+            if node.op == "apply" and is_norm(node.args[0]) and node.args[1].shape:
+                found.setdefault(node.args[0], []).append(node.args[1])
+        return {norm: self.distinct(vectors) for norm, vectors in found.items()}

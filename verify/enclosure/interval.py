@@ -58,6 +58,12 @@ def of_signs(signs: frozenset[int]) -> Interval:
     return Interval(-_INFINITY if -1 in signs else _ZERO, _INFINITY if 1 in signs else _ZERO)
 
 
+def centre(x: Interval) -> Interval:
+    """One member of a bounded interval, near its middle."""
+    middle = min(max(((x.low + x.high) / 2).mid(), x.low), x.high)
+    return Interval(middle, middle)
+
+
 def apply(op: str, *arguments: Interval) -> Interval:
     """Enclose an operator of `OPERATIONS`, named as in the statement language."""
     return OPERATIONS[op](*arguments)

@@ -7,6 +7,7 @@ showing that they contradict each other. Steps name facts by quoting them.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TypeAlias
 
 from verify.language.node import ONE, Node
@@ -135,6 +136,32 @@ class Combine:
     terms: tuple[Term, ...]
 
 
+@dataclass(frozen=True)
+class Cut:
+    """Splits a box in two. The plan goes on with the lower half, and then the upper."""
+
+    coordinate: Node
+    at: Fraction
+
+
+@dataclass(frozen=True)
+class Exclude:
+    """The fact is false on the whole box, by a Taylor form of this order (0: plain intervals)."""
+
+    fact: Node
+    order: int = 0
+
+
+@dataclass(frozen=True)
+class Subdivide:
+    """Closes the branch: boxes cover all values of the coordinates, and each excludes a fact."""
+
+    facts: tuple[Node, ...]
+    coordinates: tuple[Node, ...]
+    precision: int  # in bits
+    plan: tuple[Cut | Exclude, ...]
+
+
 Step: TypeAlias = (
     Assume
     | Have
@@ -149,5 +176,6 @@ Step: TypeAlias = (
     | MeanValue
     | Contradiction
     | Combine
+    | Subdivide
 )
 Proof: TypeAlias = tuple[Step, ...]

@@ -14,19 +14,21 @@ from verify.kernel.certificate import (
     Proof,
     Resolve,
     Step,
+    Subdivide,
     Term,
 )
 from verify.kernel.context import Context
 from verify.kernel.logic import gap, has_entries, head
 from verify.kernel.ratios import Ratio
 from verify.kernel.rules import infer
+from verify.kernel.subdivision import check_subdivision
 from verify.language.errors import StatementError
 from verify.language.node import Node, inner
 from verify.language.operators import RELATIONS
 from verify.language.signs import NONNEGATIVE, Signs, product_signs, sum_signs
 from verify.language.statement import Statement
 
-CLOSING = (Contradiction, Combine)
+CLOSING = (Contradiction, Combine, Subdivide)
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,8 @@ def run(context: Context, proof: Proof, hypotheses: tuple[Node, ...] = ()) -> bo
                 raise InvalidCertificateError(f"{inference.refutes} was not refuted")
         if isinstance(step, Combine):
             _check_combination(context, step.terms)
+        if isinstance(step, Subdivide):
+            check_subdivision(step)
         if isinstance(step, CLOSING):
             return True
         for fact in inference.gives:

@@ -84,6 +84,8 @@ def infer(step: Step) -> Inference:
         case steps.Combine(terms):
             uses = tuple(fact for term in terms for fact in term.facts)
             return Inference(uses, defined(*(n for t in terms for n in (t.weight, t.square))))
+        case steps.Subdivide(facts):
+            return Inference(uses=facts)
     raise InvalidCertificateError(f"{step!r} is not a step")
 
 

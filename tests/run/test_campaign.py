@@ -1,0 +1,151 @@
+"""Shards, clocks and resuming, with engines that the tests script."""
+
+from concurrent.futures import Future
+from dataclasses import replace
+from itertools import islice
+
+import pytest
+
+from verify import *
+from verify.numeric.findings import Findings, Violation
+from verify.results import Settings
+from verify.run.campaign import Campaign
+from verify.run.catalogue import Catalogue, Place
+from verify.run.engines import Attempt, Checked
+from verify.run.memory import Memory
+from verify.run.workers import Outcome
+
+x = reals("x")
+
+
+def honest(options):
+    trials = 200 if options.trials is None else options.trials
+    return Outcome(Findings(trials=trials, screened=options.screen or 0), seconds=1)
+
+
+class Scripted:
+    def __init__(self, numeric=honest, proof=None, jobs=1):
+        self.numeric, self.proof, self.jobs = numeric, proof or Outcome(Attempt()), jobs
+        self.shards, self.seconds, self.titles = [], [], []
+
+    def capacity(self):
+        return self.jobs
+
+    def submit(self, task):
+        stated, *options = task.arguments
+        self.titles.append(stated.title)
+        self.shards += options
+        self.seconds += [task.seconds] * len(options)
+        future = Future()
+        future.set_result(self.numeric(*options) if options else self.proof)
+        return future
+
+
+def prepare(pool, claims=None, folder=None, known=None, **settings):
+    catalogue, chosen = Catalogue(), Settings(**settings)
+    claims = claims or {"a": claim(x**2 >= 0)}
+    catalogue.add([(id, stated, Place()) for id, stated in claims.items()])
+    campaign = Campaign(pool, chosen, Memory(folder, chosen), known or {})
+    return campaign, catalogue.needed(claims)
+
+
+def run(pool, *arguments, **keywords):
+    campaign, entries = prepare(pool, *arguments, **keywords)
+    campaign.complete(entries)
+    return campaign.results
+
+
+@pytest.mark.parametrize(("trials", "screen"), [(1, 0), (501, 7), (12_345, 10**6), (3, 10**7)])
+def test_shards_add_up_and_do_not_depend_on_the_workers(trials, screen):
+    pools = [Scripted(jobs=1), Scripted(jobs=5)]
+    results = [run(pool, trials=trials, screen=screen)["a"] for pool in pools]
+    assert (results[0].trials.mpmath, results[0].trials.screened) == (trials, screen)
+    assert results[0] == results[1]
+    assert pools[0].shards == pools[1].shards
+
+
+def test_seeds_follow_from_the_runs_seed_and_the_id():
+    def seeds(seed, ids):
+        pool = Scripted()
+        run(pool, {id: claim(x >= 0, title=id) for id in ids}, seed=seed)
+        return dict(zip(pool.titles[1::2], (shard.seed for shard in pool.shards), strict=True))
+
+    assert seeds(1, "ab")["b"] == seeds(1, "b")["b"]
+    assert len({*seeds(1, "ab").values(), *seeds(2, "ab").values()}) == 4
+
+
+def test_the_earliest_shards_witness_is_kept():
+    def refute(options):
+        found = Violation("refuted", {"x": str(options.shard)}, 0, "")
+        return Outcome(Findings(found if options.shard >= 2 else None))
+
+    assert run(Scripted(refute, jobs=8), trials=4000)["a"].witness == {"x": "2"}
+
+
+def test_shards_share_the_timeout_and_keep_what_they_learned():
+    pool = Scripted()
+    result = run(pool, trials=10**12, timeout=3)["a"]
+    assert pool.seconds == [3, 2, 1]
+    assert (result.verdict, result.trials.mpmath, result.timed_out) == (
+        "tested",
+        1500,
+        ("numeric",),
+    )
+    assert result.findings.trials_wanted == 10**12
+
+
+def test_a_stuck_engine_does_not_cost_the_other_its_result():
+    killed = Outcome(killed=True)
+    tested = run(Scripted(proof=killed))["a"]
+    assert (tested.verdict, tested.timed_out) == ("tested", ("proof",))
+    proved = run(Scripted(lambda _: killed, Outcome(Attempt(Checked({})))))["a"]
+    assert (proved.verdict, proved.timed_out) == ("proved", ("numeric",))
+    assert "time ran out" in run(Scripted(lambda _: killed, killed))["a"].cause
+
+
+def test_a_crash_is_reported_for_its_claim_alone():
+    outcomes = iter([Outcome(error="KeyError: 'x'"), Outcome(Findings(trials=200))])
+    results = run(Scripted(lambda _: next(outcomes)), {"a": claim(x >= 0), "b": claim(x >= 1)})
+    assert results["a"].errors == ("The numeric search crashed: KeyError: 'x'",)
+    assert (results["b"].verdict, results["b"].as_expected) == ("tested", True)
+
+
+def test_an_interrupted_campaign_resumes_where_it_stopped(tmp_path):
+    campaign, entries = prepare(Scripted(), folder=tmp_path, trials=5000)
+    list(islice(campaign.run(entries), 5))
+    assert campaign.results == {}
+    (journal,) = (tmp_path / ".memory").iterdir()
+    journal.write_text(journal.read_text() + '\n[4, {"tri')
+
+    for changed in ({"seed": 1}, {"claims": {"a": claim(x**2 >= 1)}}):
+        other = Scripted()
+        run(other, folder=tmp_path, trials=5000, **changed)
+        assert len(other.shards) == 10
+    pool = Scripted()
+    assert run(pool, folder=tmp_path, trials=5000) == run(Scripted(), trials=5000)
+    assert [shard.shard for shard in pool.shards] == [4, 5, 6, 7, 8, 9]
+
+
+def test_remembered_witnesses_are_passed_on_unless_the_run_is_cold(tmp_path):
+    earlier = replace(run(Scripted())["a"], witness={"x": "2"})
+    Memory(tmp_path, Settings()).save([earlier])
+    for cold, expected in ((False, ({"x": "1"}, {"x": "2"})), (True, ())):
+        pool = Scripted()
+        run(pool, folder=tmp_path, known={"a": {"x": "1"}}, cold=cold)
+        assert pool.shards[0].remembered == expected
+
+
+def test_claims_that_were_slow_last_time_start_first(tmp_path):
+    memory = Memory(tmp_path, Settings())
+    memory.seconds.update(a=1, b=9, c=3)
+    memory.save([])
+    pool = Scripted()
+    run(pool, {id: claim(x >= 0, title=id) for id in "abc"}, tmp_path)
+    assert pool.titles[::2] == ["b", "c", "a"]
+
+
+def test_a_long_line_of_citations_is_settled_whatever_the_order():
+    claims, previous = {}, []
+    for step in range(1200):
+        previous = claims[f"c{step}"] = claim(x + step >= x, by=previous)
+    assert len(run(Scripted(jobs=2), dict(reversed(claims.items())))) == 1200

@@ -1,0 +1,188 @@
+"""Finding claims in files, and naming them."""
+
+import sys
+from pathlib import Path
+
+import pytest
+
+from verify.results.files import InputError
+from verify.run.catalogue import Catalogue
+from verify.run.selection import Selection
+
+
+def load(*paths):
+    catalogue = Catalogue()
+    for file in Selection(tuple(map(Path, paths or ["identities"]))).files():
+        catalogue.load(file)
+    return catalogue
+
+
+def places(catalogue):
+    return {id: (Path(e.record.file).name, e.record.line) for id, e in catalogue.entries.items()}
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "from z_base import base",
+        "from z_base import *",
+        "from .z_base import base",
+        "from . import z_base; base = z_base.base",
+        "import z_base; base = z_base.base",
+        "import z_base as other; base = other.base",
+        "from paper.z_base import base",
+        "from ..paper.z_base import base",
+        "from identities.paper.z_base import base",
+        "from identities.paper import z_base; base = z_base.base",
+        "import identities.paper.z_base; base = identities.paper.z_base.base",
+    ],
+)
+def test_an_imported_claim_is_counted_once_where_it_is_defined(project, statement):
+    project.claims("base = claim(x**2 >= 0)", "identities/paper/z_base.py")
+    project.claims(f"{statement}\nalias = base\nuser = claim(x**4 >= 0, by=[base])")
+    catalogue = load()
+    assert catalogue.failures == []
+    assert places(catalogue) == {"paper.base": ("z_base.py", 3), "paper.user": ("claims.py", 5)}
+    assert catalogue.entries["paper.user"].record.cites == ("paper.base",)
+
+
+def test_two_papers_keep_their_own_files_of_the_same_name(project):
+    before = list(sys.path)
+    for paper, bound in (("first", 1), ("second", 2)):
+        project.write(f"identities/{paper}/setting.py", f"bound = {bound}")
+        project.claims(
+            "from setting import bound\nc = claim(x <= bound)", f"identities/{paper}/a.py"
+        )
+    texts = {id: entry.record.text for id, entry in load().entries.items()}
+    assert texts == {"first.c": "x <= 1", "second.c": "x <= 2"}
+    assert sys.path == before
+    assert "setting" not in sys.modules
+
+
+def test_a_claim_of_another_paper_keeps_that_papers_name(project):
+    project.claims("young = claim(2 * x * y <= x**2 + y**2)", "identities/tools/basic.py")
+    project.claims("from tools.basic import young\nuser = claim(x**2 >= 0, by=young)")
+    assert list(load("identities/paper").entries) == ["tools.young", "paper.user"]
+
+
+def test_a_file_or_paper_named_like_a_standard_module_does_not_hide_it(project):
+    text = (
+        "from fractions import Fraction\nimport operator\nc = claim(operator.ge(x, Fraction(1, 2)))"
+    )
+    project.claims(text, "identities/operator/fractions.py")
+    assert load().entries["operator.c"].record.text == "x >= 1/2"
+
+
+def test_ordinary_python_works_in_a_claim_file(project):
+    project.claims(
+        """
+        from dataclasses import dataclass
+        @dataclass
+        class Power:
+            degree: "int"
+            def of(self):
+                return x ** (self.degree * double)
+        double = 2
+        even = [claim(Power(k).of() >= 0) for k in range(double)]
+        by_name = {"square": claim(x * x >= 0)}
+        for k in range(2):
+            scratch = claim(x + k >= x)
+            even.append(scratch)
+        del scratch
+        """
+    )
+    catalogue = load()
+    assert catalogue.failures == []
+    expected = [*(f"paper.even.{k}" for k in range(4)), "paper.by_name.square"]
+    assert list(catalogue.entries) == expected
+
+
+def test_a_file_saved_on_windows_is_read(project):
+    file = project.claims('α = reals("α")\nλ_1 = claim(α**2 >= 0)')
+    file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n"))
+    assert places(load()) == {"paper.λ_1": ("claims.py", 4)}
+
+
+def test_links_and_unnamed_claims_get_ids(project):
+    project.claims(
+        """
+        steps = chain(x, "<=", x + 1, "<=", x + 2)
+        wrong = erratum(x >= 1, repair=claim(x**2 >= 0, by=[claim(x * x >= 0)]))
+        skipped = not_checked("Theorem 3", "It is about Rademacher complexity.")
+        """
+    )
+    catalogue = load()
+    assert [chain.links for chain in catalogue.chains] == [
+        ("paper.steps.link_1", "paper.steps.link_2")
+    ]
+    assert catalogue.entries["paper.steps.link_2"].record.chain == "paper.steps"
+    assert [entry.record.id for entry in catalogue.needed(["paper.wrong"])] == [
+        "paper.wrong",
+        "paper.wrong.repair",
+        "paper.wrong.repair.cited_1",
+    ]
+    assert [(entry.id, entry.line) for entry in catalogue.not_checked] == [("paper.skipped", 6)]
+
+
+def test_the_same_id_in_two_files_is_an_error(project):
+    for name in "ab":
+        project.claims("lemma = claim(x**2 >= 0)", f"identities/paper/{name}.py")
+    with pytest.raises(InputError, match=r"paper\.lemma is used twice.*a\.py:3.*b\.py:3"):
+        load()
+
+
+def test_a_claim_lost_to_a_reused_name_is_an_error(project):
+    project.claims("lemma = claim(x >= 0)\nlemma = claim(x**2 >= 0)")
+    with pytest.raises(InputError, match=r"paper\.lemma is used twice"):
+        load()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("bad = claim(", "SyntaxError"),
+        ("bad = claim(x <= undefined_name)", "NameError"),
+        ("bad = claim(x <= 1 / 3)", "rational(1, 3)"),
+        ("raise SystemExit(0)", "SystemExit"),
+        ("from absent import lemma", "absent"),
+    ],
+)
+def test_a_broken_file_does_not_hide_the_others(project, text, message):
+    project.claims(text, "identities/paper/broken.py")
+    project.claims("good = claim(x**2 >= 0)")
+    catalogue = load()
+    (failure,) = catalogue.failures
+    assert (failure.file, failure.line) == ("identities/paper/broken.py", 3)
+    assert message in failure.message
+    assert "loading.py" not in failure.detail
+    assert list(catalogue.entries) == ["paper.good"]
+
+
+def test_hidden_files_and_environments_are_not_imported(project):
+    project.claims("good = claim(x**2 >= 0)")
+    for path in (".#claims.py", ".ipynb_checkpoints/a.py", "env/a.py", "conftest.py"):
+        project.write(f"identities/paper/{path}", "raise RuntimeError")
+    project.write("identities/paper/env/pyvenv.cfg", "")
+    assert load().failures == []
+
+
+@pytest.mark.parametrize(
+    ("keyword", "matches"),
+    [
+        ("", True),
+        ("LEMMA_4", True),
+        ("paper.lemma", True),
+        ("lemma_5", False),
+        ("lemma and not upper", False),
+        ("(theorem or 4) and not(repaired)", True),
+        ("android or notch", False),
+    ],
+)
+def test_keywords_select_as_in_pytest(keyword, matches):
+    assert Selection((), keyword).matches("paper.lemma_4_upper") is matches
+
+
+@pytest.mark.parametrize("keyword", ["a and", "a b", "(a", "a (b)", "()"])
+def test_a_malformed_keyword_is_an_error(keyword):
+    with pytest.raises(InputError, match="malformed"):
+        Selection((), keyword).matches("paper.lemma")

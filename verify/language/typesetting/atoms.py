@@ -71,13 +71,11 @@ def _whole(value: int) -> Line:
     digits = f"{Decimal(value):f}"
     head = digits.rstrip("0")
     if len(digits) - len(head) > _PLAIN_DIGITS - 3:
-        return _times_power_of_ten(
-            _whole(int(head)) if head != "1" else (), len(digits) - len(head)
-        )
+        return times_power_of_ten(_whole(int(head)) if head != "1" else (), len(digits) - len(head))
     return numeral(digits if len(digits) <= _MOST_DIGITS else f"{digits[:12]}…{digits[-6:]}")
 
 
-def _times_power_of_ten(mantissa: Line, exponent: int) -> Line:
+def times_power_of_ten(mantissa: Line, exponent: int) -> Line:
     power = scripted(numeral("10"), above=rational(Fraction(exponent)))
     return mantissa + sign("⋅") + power if mantissa else power
 
@@ -86,5 +84,5 @@ def approximately(value: float, digits: int = 4) -> Line:
     mantissa, _, exponent = f"{abs(value):.{digits}g}".partition("e")
     size = numeral(mantissa)
     if exponent:
-        size = _times_power_of_ten(size if mantissa != "1" else (), int(exponent))
+        size = times_power_of_ten(size if mantissa != "1" else (), int(exponent))
     return sign("−") * (value < 0) + size

@@ -84,7 +84,7 @@ def pieces(line: Line) -> list[Line]:
 
 def symbol(text: str, *, upright: bool = False) -> Line:
     """A letter, which may have an accent, or a word that stands for one thing."""
-    letter, *marks = unicodedata.normalize("NFD", text)
+    letter, *marks = list(unicodedata.normalize("NFD", text))
     if len(marks) == 1 and marks[0] in _ACCENT_COMMANDS:
         base, accent = symbol(letter), _ACCENT_COMMANDS[marks[0]]
         over = f'<mover accent="true">{mathml(base)}<mo>{_ACCENT_SIGNS[accent]}</mo></mover>'

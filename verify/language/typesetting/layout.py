@@ -45,6 +45,11 @@ def formula(node: Node, level: int = LOOSEST) -> Line:
     return _Layout().within(node, level)
 
 
+def continuation(link: Node) -> Line:
+    """A relation without its left side, as a line of a derivation."""
+    return relation(_RELATIONS[link.op]) + formula(link.args[1])
+
+
 class _Layout:
     def __init__(self) -> None:
         self.remaining = _MOST_NODES

@@ -1,0 +1,102 @@
+"""violations.md, and the verdict table for a CI job's summary."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from verify.numeric.findings import Violation
+from verify.report.wording import STYLES, arithmetic, basis, counted, title, violation_of
+from verify.results import ClaimResult, Run
+
+
+def text(raw: str) -> str:
+    """Anything that could start markup, a link, a mention or a formula is escaped."""
+    return re.sub(r"[\\`*_\[\]<>&|#~$!@]|(?<=www)\.|:(?=\S)", r"\\\g<0>", " ".join(raw.split()))
+
+
+def _fence(raw: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", raw))])
+
+
+def code(raw: str) -> str:
+    raw = " ".join(raw.split())
+    fence = _fence(raw, 1)
+    return f"{fence} {raw} {fence}" if len(fence) > 1 else f"`{raw}`"
+
+
+def _block(raw: str, language: str) -> str:
+    return f"{_fence(raw, 3)}{language}\n{raw}\n{_fence(raw, 3)}"
+
+
+def _gaps(run: Run) -> Iterator[str]:
+    """Why the run may be missing something."""
+    if run.partial:
+        missing = ", ".join(map(code, run.unfinished))
+        yield f"**Partial run.** It stopped before these had a verdict: {missing}."
+    for failure in run.import_failures:
+        place = code(f"{failure.file}:{failure.line}")
+        yield f"**Not imported:** {place}: {text(failure.message)}"
+    for claim in run.claims:
+        for error in claim.errors:
+            yield f"**Internal error** in {code(claim.id)}:\n\n{_block(error.rstrip(), 'text')}"
+
+
+def violations(run: Run) -> str:
+    found = [(claim, v) for claim in run.claims if (v := violation_of(claim))]
+    unexpected = sum(not claim.as_expected for claim, _ in found)
+    among = f"among {counted(len(run.claims), 'claim')}, with seed {run.settings.seed}"
+    opening = f"{counted(len(found), 'violation')} {among}; {unexpected} not expected."
+    parts = ["# Violations", opening if found else f"No violations {among}.", *_gaps(run)]
+    for claim, violation in found:
+        parts += _violation(claim, violation, run.settings.seed)
+    return "\n\n".join(parts) + "\n"
+
+
+def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[str]:
+    yield f"## {code(claim.id)}: {claim.verdict}" + ("" if claim.as_expected else ", not expected")
+    if described := ". ".join(filter(None, [claim.title, claim.note])):
+        yield f"Stated as: {text(described)}"
+    yield _block(claim.text, "text")
+    inputs = {**violation.witness, **violation.at}
+    rows = (f"{name} = {_value(value)}" for name, value in inputs.items())
+    yield f"Inputs:\n\n{_block(chr(10).join(rows), 'text')}" if inputs else "It has no inputs."
+    facts = {
+        "What fails": code(violation.part),
+        "Left side": violation.left and code(violation.left),
+        "Right side": violation.right and code(violation.right),
+        "Certified gap": violation.gap and code(violation.gap),
+        "Detail": text(violation.detail),
+        "Precision": f"{arithmetic(violation)}; trials at {claim.trials.digits} digits",
+        "Witness": violation.origin,
+        "Taken on trust": ", ".join(map(code, violation.trusted)),
+        "Seed": str(seed),
+        "Location": claim.file and code(f"{claim.file}:{claim.line}"),
+        "Repair": claim.repair and code(claim.repair),
+    }
+    yield "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
+    if claim.reproduce:
+        yield f"Reproduce:\n\n{_block(claim.reproduce, 'sh')}"
+
+
+def _value(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False).replace('"', "")
+
+
+def verdict_table(run: Run) -> str:
+    """Every verdict, with the unexpected ones first."""
+    rows = ["| Claim | Title | Verdict | Basis |", "|---|---|---|---|"]
+    for claim in sorted(run.claims, key=lambda claim: claim.as_expected):
+        verdict = f"{STYLES[claim.verdict].mark} {claim.verdict}"
+        if not claim.as_expected:
+            verdict = f"**{verdict}, not as expected**"
+        elif claim.kind != "claim":
+            verdict += f" ({claim.kind})"
+        cells = (text(claim.id), text(title(claim)), verdict, text(basis(claim)))
+        rows.append(f"| {' | '.join(cells)} |")
+    changes = (
+        f"**{'Regression' if change.regression else 'Changed'}:** {code(change.id)}: "
+        + text(change.message)
+        for change in (run.baseline.changes if run.baseline else ())
+    )
+    heading = f"## {counted(len(run.claims), 'claim')}: {'passed' if run.passed else 'failed'}"
+    return "\n\n".join([heading, *_gaps(run), *changes, "\n".join(rows)]) + "\n"

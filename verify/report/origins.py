@@ -1,0 +1,68 @@
+"""Where each fact of a proof comes from, in words that a reader knows."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from verify.kernel.logic import head
+from verify.language.node import Node
+from verify.language.typesetting.boxes import Line, words
+from verify.language.typesetting.layout import formula
+
+_PROPERTIES = {
+    "convex": "convexity",
+    "quadratic": "the quadratic form",
+    "smooth": "smoothness",
+    "strongly_convex": "strong convexity",
+    "lipschitz": "the Lipschitz bound",
+    "monotone": "monotonicity",
+    "subgradient": "the subgradient inequality",
+}
+
+
+class Origin(NamedTuple):
+    name: Line
+    # Whether a sum shows the name in place of the fact. A short fact is clearer as it is.
+    stands_for_fact: bool = True
+    # Whether it is the negation of what is being proved.
+    is_goal: bool = False
+
+
+GOAL = Origin(words("the negated goal"), False, True)
+SUPPOSED = Origin(words("assumed above"), False)
+EVIDENT = Origin(words("by signs"), False)
+DEFINED = Origin(words("its terms are defined"), False)
+
+
+def of_hypothesis(hypothesis: Node, position: int) -> Origin:
+    if hypothesis.op == "property" and hypothesis.data in _PROPERTIES:
+        return Origin(words(_PROPERTIES[hypothesis.data] + " of ") + formula(hypothesis.args[0]))
+    return Origin(words(f"hypothesis H{position + 1}"), head(hypothesis).op == "forall")
+
+
+def of_library_fact(name: str) -> Origin:
+    return Origin(words(name.removesuffix("_on_the_line").replace("_", " ")))
+
+
+class Origins:
+    """The origins of the facts on one branch. A fact keeps the first that it is given."""
+
+    def __init__(self, known: dict[Node, Origin] | None = None) -> None:
+        self._known = dict(known or {})
+
+    def __getitem__(self, fact: Node) -> Origin:
+        return self._known.get(fact) or self._known.get(head(fact), DEFINED)
+
+    def branch(self, *, keep_goal: bool) -> Origins:
+        demoted = {f: SUPPOSED for f, o in self._known.items() if o.is_goal and not keep_goal}
+        return Origins(self._known | demoted)
+
+    def record(self, fact: Node, origin: Origin) -> None:
+        top = head(fact)
+        for form in (fact, top):
+            if origin.is_goal or form not in self._known:
+                self._known[form] = origin
+        if top.op == "and":
+            # To deny "A implies B" is to assume A, and to deny B.
+            self.record(top.args[0], SUPPOSED if origin.is_goal else origin)
+            self.record(top.args[1], origin)

@@ -1,0 +1,67 @@
+"""index.html: one file that needs no network. Jinja escapes whatever is not marked as markup."""
+
+from base64 import b64encode
+from functools import partial
+from hashlib import sha256
+from importlib.resources import files
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from verify.language.node import Node
+from verify.language.typesetting import atoms, context
+from verify.language.typesetting.boxes import Line, mathml, pieces
+from verify.language.typesetting.layout import continuation, formula
+from verify.report import graph, pictures, values, wording
+from verify.report.argument import argument
+from verify.report.papers import papers
+from verify.results import Run
+
+_MOST_PASSAGES = 40
+
+
+def _math(shown: Line | Node) -> Markup:
+    """Browsers do not break a formula, so each piece that may start a line is one of its own."""
+    line = formula(shown) if isinstance(shown, Node) else shown
+    elements = (f'<math displaystyle="true">{mathml(piece)}</math>' for piece in pieces(line))
+    return Markup('<span class="math">' + "<wbr>".join(elements) + "</span>")
+
+
+def page(run: Run) -> str:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    results = {claim.id: claim for claim in run.claims}
+    environment.filters.update(
+        math=_math,
+        continuation=continuation,
+        anchor=lambda id: "#" + quote(id, safe=""),
+        name=atoms.name,
+        about=atoms.approximately,
+        value=values.value,
+    )
+    environment.globals.update(
+        run=run,
+        results=results,
+        wording=wording,
+        context=context,
+        pictures=pictures,
+        graphs=graph,
+        assignment=values.assignment,
+        argument=partial(argument, results=results, most=_MOST_PASSAGES),
+    )
+    style, script = (
+        (files(__package__) / "templates" / name).read_text(encoding="utf-8")
+        for name in ("style.css", "filters.js")
+    )
+    return environment.get_template("index.html").render(
+        papers=list(papers(run)),
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )

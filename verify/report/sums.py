@@ -1,0 +1,96 @@
+"""A `Combine` step as a reader would write it: the goal as a weighted sum of named facts."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import NamedTuple
+
+from verify.kernel.certificate import Term
+from verify.kernel.logic import gap, head, negate
+from verify.kernel.normal_form import Algebra
+from verify.kernel.ratios import Ratio
+from verify.language.node import ONE, ZERO, Node, inner, number
+from verify.language.typesetting.boxes import Line, fenced, joined, words
+from verify.language.typesetting.layout import PRODUCT, formula, operation
+from verify.report.origins import Origins
+
+
+class Summand(NamedTuple):
+    product: Line
+    # Each fact's name, with the fact itself where the product shows only the name.
+    reasons: tuple[tuple[Line, Line], ...]
+
+
+class WeightedSum(NamedTuple):
+    """The summands add up to `total`. Unless `direct`, their signs make that impossible."""
+
+    total: Line
+    summands: tuple[Summand, ...]
+    direct: bool
+
+
+def weighted_sum(terms: Sequence[Term], origins: Origins, algebra: Algebra) -> WeightedSum:
+    total = algebra.reduce(Ratio.sum([_form(term, algebra) for term in terms]))
+    goals = [term for term in terms if any(origins[fact].is_goal for fact in term.facts)]
+    if len(goals) != 1 or not _is_plain_goal(goals[0], origins):
+        summands = tuple(_summand(term, origins) for term in terms)
+        return WeightedSum(formula(algebra.node(total)), summands, direct=False)
+    (goal,) = goals
+    others = [term for term in terms if term is not goal]
+    weight = goal.weight
+    if weight.op == "number" and weight.data > 0:
+        others = [_scaled(term, weight, algebra) for term in others]
+        total, weight = total * algebra.form(1 / weight), ONE
+    facts = (head(negate(f)) if origins[f].is_goal else f for f in goal.facts)
+    factors = [weight, *map(_slack, facts), _squared(goal.square)]
+    summands = tuple(_summand(term, origins) for term in others)
+    if (rest := algebra.node(algebra.form(ZERO) - total)) is not ZERO:
+        summands += (Summand(formula(rest, PRODUCT), ((words("by its form"), ()),)),)
+    return WeightedSum(_product(factors, alone=True), summands, direct=True)
+
+
+def _is_plain_goal(term: Term, origins: Origins) -> bool:
+    goals = [head(fact) for fact in term.facts if origins[fact].is_goal]
+    return len(goals) == 1 and goals[0].op not in {"eq", "ne"}
+
+
+def _form(term: Term, algebra: Algebra) -> Ratio:
+    factors = [inner(term.square, term.square), *(gap(head(fact))[0] for fact in term.facts)]
+    return prod(map(algebra.form, factors), start=algebra.form(term.weight))
+
+
+def _scaled(term: Term, divisor: Node, algebra: Algebra) -> Term:
+    if divisor is ONE:
+        return term
+    if term.weight.op == "number":
+        return Term(number(term.weight.data / divisor.data), term.facts, term.square)
+    return Term(algebra.node(algebra.form(term.weight / divisor)), term.facts, term.square)
+
+
+def _slack(fact: Node) -> Node:
+    """The larger side minus the smaller."""
+    larger, smaller = gap(head(fact))[0].args
+    if smaller.op == "number" and smaller.data <= 0:
+        return larger + number(-smaller.data) if smaller.data else larger
+    return -smaller if larger is ZERO else larger - smaller
+
+
+def _squared(base: Node) -> Node:
+    return inner(base, base) if base.shape else base if base is ONE else base**2
+
+
+def _product(factors: Sequence[Node | Line], *, alone: bool = False) -> Line:
+    kept = [factor for factor in factors if factor is not ONE] or [ONE]
+    if alone and len(kept) == 1 and isinstance(kept[0], Node):
+        return formula(kept[0])
+    lines = (formula(f, PRODUCT) if isinstance(f, Node) else f for f in kept)
+    return joined(lines, operation("⋅"))
+
+
+def _summand(term: Term, origins: Origins) -> Summand:
+    factors: list[Node | Line] = [term.weight]
+    reasons: list[tuple[Line, Line]] = []
+    for fact in term.facts:
+        origin = origins[fact]
+        factors.append(fenced("[", origin.name, "]") if origin.stands_for_fact else _slack(fact))
+        reasons.append((origin.name, formula(head(fact))))
+    return Summand(_product([*factors, _squared(term.square)]), tuple(dict.fromkeys(reasons)))

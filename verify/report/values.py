@@ -1,0 +1,49 @@
+"""A witness's stored values, typeset."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from verify.language.errors import StatementError
+from verify.language.storage import read_rational
+from verify.language.typesetting import atoms
+from verify.language.typesetting.boxes import Line, fenced, gap, joined, numeral, sign, words
+from verify.language.typesetting.layout import relation
+
+_MOST_ENTRIES = 12
+_DECIMAL = re.compile(r"(-?)([0-9]+\.?[0-9]*)(?:e([-+]?[0-9]+))?")
+
+
+def assignment(name: str, stored: Any) -> Line:
+    between = sign(":") + gap(0.4) if isinstance(stored, Mapping) else relation("=")
+    return atoms.name(name) + between + value(stored)
+
+
+def value(stored: Any) -> Line:
+    if isinstance(stored, Mapping):
+        given = [
+            words(key.replace("_", " ")) + relation("=") + value(item)
+            for key, item in stored.items()
+            if key != "family"
+        ]
+        family = words(str(stored.get("family", "")).replace("_", " "))
+        return family + words(" with ") + joined(given) if given else family
+    if isinstance(stored, list | tuple):
+        entries = [value(item) for item in stored[:_MOST_ENTRIES]]
+        if len(stored) > _MOST_ENTRIES:
+            entries.append(sign("…") + words(f" {len(stored):,} in all"))
+        return fenced("(", joined(entries), ")")
+    return _scalar(str(stored))
+
+
+def _scalar(text: str) -> Line:
+    try:
+        return atoms.rational(read_rational(text), flat=True)
+    except (StatementError, ValueError):
+        decimal = _DECIMAL.fullmatch(text)
+    if not decimal:
+        return words(text)
+    size = numeral(decimal[2])
+    if decimal[3]:
+        size = atoms.times_power_of_ten(size, int(decimal[3]))
+    return sign("−") * len(decimal[1]) + size

@@ -47,6 +47,11 @@ theorem_2_repaired = claim(
     forall(t <= τ, D(ref, a[t]) <= M),
     δ(a[τ]) + r(a[τ]) <= ε,
     given=setting,
+    by=[
+        lemma_3,
+        forall([t >= 1, t <= τ], D(ref, a[t]) + η * δ(a[t]) + η * ε * (t - 1) <= D(ref, α_0)),
+        forall(t < τ, η * ε * t < M),
+    ],
     title="Theorem 2, with a ceiling on its time bound",
 )
 

@@ -7,9 +7,10 @@ goal, a fact gets each weight that would let it cancel a monomial met so far.
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import combinations_with_replacement
+from typing import NamedTuple
 
 from verify.kernel.certificate import Combine, Proof, Term
-from verify.kernel.logic import has_entries, is_comparison
+from verify.kernel.logic import gap, has_entries, is_comparison
 from verify.kernel.ratios import Monomial, Ratio
 from verify.language.node import Node
 from verify.language.signs import NOUGHT, POSITIVE
@@ -21,10 +22,16 @@ from verify.tactics.solvers import Problem, Solution, solve
 from verify.tactics.squares import Squares, square_families
 from verify.tactics.terms import Terms
 
-# Each attempt: how many parameter facts may multiply a fact, and rounds of cancelling.
-LINEAR = ((0, 1), (0, 2), (1, 2), (1, 3), (2, 3))
-QUICK = ((0, 2),)
-SEMIDEFINITE = ((0, 2), (0, 3), (1, 1), (1, 2), (2, 2))
+
+class Attempt(NamedTuple):
+    degree: int  # how many facts about parameters may multiply a fact
+    rounds: int  # of cancelling
+    squares: bool = False
+
+
+LINEAR = (Attempt(0, 1), Attempt(0, 2), Attempt(1, 2))
+SQUARES = (Attempt(0, 2, True), Attempt(0, 3, True), Attempt(1, 1, True), Attempt(1, 2, True))
+DEEP = (Attempt(0, 3), Attempt(1, 3), Attempt(2, 3), Attempt(2, 2, True))
 
 _MOST_COLUMNS = 4000
 _MOST_BLOCK_ENTRIES = 3000
@@ -34,14 +41,11 @@ _STRICT = "strict"
 def combine(
     branch: Branch,
     budget: Budget,
-    attempts: Iterable[tuple[int, int]],
-    *,
-    squares: bool = False,
+    attempts: Iterable[Attempt],
     settle: Refuter = no_search,
 ) -> Proof | None:
     rows = Rows(branch.context)
-    usable = [f for f in branch.facts if is_comparison(f) and f.op != "ne" and not has_entries(f)]
-    known = {fact: rows.of_fact(fact) for fact in usable}
+    known = {fact: rows.of_fact(fact) for fact in _usable(branch)}
     facts = [row for row in known.values() if row.polynomial or row.signs == POSITIVE]
     atoms = sorted({atom for row in facts for monomial in row.polynomial for atom, _ in monomial})
     facts += [rows.of_power(atom) for atom in atoms if atom in branch.algebra.powers]
@@ -50,7 +54,7 @@ def combine(
         r for r in facts if len(r.polynomial) > 1 and r.signs != NOUGHT and rows.is_parametric(r)
     ]
     tried: set[tuple[int, int]] = set()
-    for degree, rounds in attempts:
+    for degree, rounds, squares in attempts:
         multipliers = [UNIT, *_products(limits, degree)]
         if len(multipliers) * len(facts) > _MOST_COLUMNS or not budget.spend(len(facts) / 10):
             continue
@@ -67,13 +71,28 @@ def combine(
         if size in tried or (squares and not 0 < entries <= _MOST_BLOCK_ENTRIES):
             continue
         tried.add(size)
-        if not budget.spend(2 + len(search.columns) / 10 + entries):
+        if not budget.spend(2 + len(search.columns) / 5 + entries / 4):
             return None
         terms = search.solve(families, budget)
         for spelled in () if terms is None else (_respelled(branch, terms), terms):
             if proof := branch.fork().close(Combine(spelled), settle):
                 return branch.then(proof)
     return None
+
+
+def combine_nearby(branch: Branch, budget: Budget) -> Proof | None:
+    """One small programme, from the facts that bring in no geometry beyond the goal's."""
+    rows, nearby = Rows(branch.context), branch.fork()
+    atoms = {fact: branch.algebra.form(gap(fact)[0]).atoms for fact in _usable(branch)}
+    in_goal = {atom for fact in branch.goal for atom in atoms.get(fact, ())}
+    for fact, own in atoms.items():
+        if any(rows.is_geometric(atom) for atom in own if atom not in in_goal):
+            nearby.retire(fact)
+    return branch.then(combine(nearby, budget, [Attempt(0, 2)]))
+
+
+def _usable(branch: Branch) -> list[Node]:
+    return [f for f in branch.facts if is_comparison(f) and f.op != "ne" and not has_entries(f)]
 
 
 def _respelled(branch: Branch, terms: tuple[Term, ...]) -> tuple[Term, ...]:

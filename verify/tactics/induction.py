@@ -1,6 +1,7 @@
 """Proofs by induction on an index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from verify.kernel.certificate import Induction
 from verify.kernel.logic import head
@@ -10,38 +11,42 @@ from verify.language.substitution import substitute
 from verify.tactics.branch import Branch, Refuter
 
 
-def induct(branch: Branch, goal: Node, refute: Refuter, settle: Refuter) -> bool:
-    """Add by induction a universal fact from which `goal` follows at once."""
-    for index, limits, body in _generalisations(branch, goal):
-        starts = {limit: start for limit in limits if (start := _start(index, limit)) is not None}
-        start = max(starts.values(), key=lambda node: node.data, default=ZERO)
-        guard = fold("and", [limit for limit in limits if limit not in starts], TRUE)
-        proposition = body if guard is TRUE else make("implies", guard, body)
-        cases = induction_cases(index, proposition, start)
-        if all(branch.have(case, refute, settle) for case in cases):
-            branch.apply(Induction(index, proposition, start))
-            for case in cases:
-                branch.retire(head(case))
-            return True
-    return False
+class General(NamedTuple):
+    """For all values of an index within some limits, a body."""
+
+    index_variable: Node
+    limits: list[Node]
+    body: Node
 
 
-def _generalisations(branch: Branch, goal: Node) -> Iterator[tuple[Node, list[Node], Node]]:
-    """Ways to read the goal as: for all values of an index within some limits, a body."""
+def induct(branch: Branch, general: General, refute: Refuter, settle: Refuter) -> bool:
+    """Add the general proposition as a fact, by induction from the least index it allows."""
+    index, limits, body = general
+    starts = {limit: start for limit in limits if (start := _start(index, limit)) is not None}
+    start = max(starts.values(), key=lambda node: node.data, default=ZERO)
+    guard = fold("and", [limit for limit in limits if limit not in starts], TRUE)
+    proposition = body if guard is TRUE else make("implies", guard, body)
+    for case in induction_cases(index, proposition, start):
+        if not branch.have(case, refute, settle):
+            return False
+        branch.retire(head(case))
+    return branch.apply(Induction(index, proposition, start))
+
+
+def generalisations(goal: Node, hypotheses: Sequence[Node]) -> Iterator[General]:
+    """The ways to read a goal about sequences, sums or powers as one about every index."""
     if goal.op == "forall" and goal.args[0].domain == "index":
-        yield goal.args[0], list(_conjuncts(goal.args[1])), goal.args[2]
+        yield General(goal.args[0], list(_conjuncts(goal.args[1])), goal.args[2])
         return
-    counted = [n for n in walk(goal) if n.op in {"at", "sum", "pow"}]
+    counted = [node for node in walk(goal) if node.op in {"at", "sum", "pow"}]
     places = [node.args[2 if node.op == "sum" else 1] for node in counted]
     for count in dict.fromkeys(v for place in places for v in place.free if v in goal.free):
         if count.domain in {"index", "integer"}:
-            index = fresh(variable(count.name, "index"), (v for v in goal.free if v is not count))
-            limits = [fact for fact in branch.facts if count in fact.free]
-            yield (
-                index,
-                [substitute(f, {count: index}) for f in limits],
-                substitute(goal, {count: index}),
-            )
+            limits = [fact for fact in hypotheses if count in fact.free]
+            taken = [v for node in (goal, *limits) for v in node.free if v is not count]
+            renamed = {count: fresh(variable(count.name, "index"), taken)}
+            general = [substitute(node, renamed) for node in (goal, *limits)]
+            yield General(renamed[count], general[1:], general[0])
 
 
 def _conjuncts(proposition: Node) -> Iterator[Node]:

@@ -1,13 +1,13 @@
 """Adds to a branch the instances of its general facts, and of the library's, that may help."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations, permutations, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import permutations
 
-from verify.kernel.certificate import Cite, Combine, Instantiate, InvalidCertificateError, Term
+from verify.kernel.certificate import Cite, Instantiate, InvalidCertificateError
 from verify.kernel.library import LIBRARY
-from verify.kernel.logic import gap, has_entries, head, instance, is_comparison, negate, universal
+from verify.kernel.logic import gap, has_entries, head, instance, is_comparison, universal
 from verify.language.errors import StatementError
-from verify.language.node import ONE, Node, make, walk
+from verify.language.node import Node, make, walk
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import is_integer, is_norm
 from verify.language.statement import Statement
@@ -30,7 +30,6 @@ _SUBGRADIENTS = (
 )
 _BOUNDS = ("floor_bounds", "ceil_bounds", "abs_bounds", "min_bounds", "max_bounds")
 _MOST_INSTANCES = 700
-_MOST_NORMED = 6
 
 
 def cite(
@@ -81,6 +80,13 @@ def _cite_where_mentioned(
 
 def add_subgradients(branch: Branch, terms: Terms, settle: Refuter) -> None:
     _cite_where_mentioned(branch, _on_any_space(_SUBGRADIENTS), terms, settle)
+
+
+def subgradient_points(branch: Branch) -> Iterator[Node]:
+    """Values that no fact mentions, though a subgradient is known there."""
+    for fact in branch.context.facts:
+        if fact.op == "property" and fact.data == "subgradient":
+            yield fact.args[0](fact.args[1])
 
 
 def add_bounds(branch: Branch, terms: Terms) -> None:
@@ -175,77 +181,3 @@ def add_vector_facts(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> No
         left, right = (side if side.shape else side * one for side in fact.args)
         for other in [one, *(side for side in sides if side.shape == difference.shape)]:
             cite_by_name(branch, "equal_inner_products", u=left, v=right, w=other)
-
-
-def add_norm_facts(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None:
-    """The triangle, Hölder and Cauchy–Schwarz inequalities, and bounds between norms."""
-    normed = terms.normed()
-    atoms = [branch.algebra.form(gap(f)[0]).atoms for f in branch.facts if is_comparison(f)]
-    kinds = {branch.algebra.nodes[atom].op for found in atoms for atom in found}
-    for norm, vectors in normed.items():
-        if norm.data == 2 and "sqrt" not in kinds:
-            continue  # squared lengths are left to the semidefinite search
-        vectors = terms.distinct(vectors + [h for h in hinted if (h.shape,) == norm.inputs])
-        _add_triangles(branch, norm, vectors[:_MOST_NORMED])
-    for node in list(terms.all):
-        if node.op == "inner" and node.args[0] is not node.args[1]:
-            if make("pow", node, 2) in terms.all:
-                cite_by_name(branch, "cauchy_schwarz", u=node.args[0], v=node.args[1])
-            for norm in normed:
-                if norm.inputs == (node.args[0].shape,) and (norm.data != 2 or "sqrt" in kinds):
-                    for u, v in (node.args, node.args[::-1]):
-                        cite_by_name(branch, "holder", N=norm, u=u, v=v)
-        if node.op == "matmul" and len(node.shape) == 1:
-            matrix, vector = node.args
-            for op, name in (
-                ("operator_norm", "spectral_norm"),
-                ("column_norms", "longest_column"),
-            ):
-                if make(op, matrix) in terms.all:
-                    for u in terms.distinct(
-                        [vector, *(h for h in hinted if h.shape == vector.shape)]
-                    ):
-                        cite_by_name(branch, name, A=matrix, u=u)
-    concrete = [(norm, v) for norm, vectors in normed.items() if norm.op == "lp" for v in vectors]
-    for vector in terms.distinct(
-        v for (n, v), (m, w) in product(concrete, repeat=2) if v is w and n is not m
-    ):
-        cite_by_name(branch, "norm_order", u=vector)
-
-
-def _add_triangles(branch: Branch, norm: Node, vectors: list[Node]) -> None:
-    """Each pair's sum and difference; then those again with a third, if that gives a known one."""
-    size = lambda vector: branch.algebra.canonical(norm(vector))  # noqa: E731
-    wanted = {size(vector) for vector in vectors}
-    pairs = [(u, w) for u, v in combinations(vectors, 2) for w in (v, -v)]
-    for u, v in pairs:
-        thirds = [
-            w for x in vectors for w in (x, -x) if size(u + v + w) in wanted - {size(u), size(v)}
-        ]
-        if size(u + v) in wanted or thirds:
-            for left, right in [(u, v), *((u + v, w) for w in thirds)]:
-                cite_by_name(branch, "triangle_inequality", N=norm, u=left, v=right)
-
-
-def square_lengths(branch: Branch) -> None:
-    """From |u| <= c·|v| derive |u|² <= c²·|v|², which is linear in inner products."""
-    algebra = branch.algebra
-
-    def has_root(relation: Node) -> bool:
-        return any(algebra.nodes[a].op == "sqrt" for a in algebra.form(gap(relation)[0]).atoms)
-
-    for fact in list(branch.facts):
-        if fact.op not in {"lt", "le", "gt", "ge"} or has_entries(fact) or not has_root(fact):
-            continue
-        squared = fact.with_args(side**2 for side in fact.args)
-        smaller = fact.args[fact.op in {"gt", "ge"}]
-        if has_root(squared) or not branch.context.is_evident(smaller >= 0):
-            continue
-        # b² - a² = (b - a)² + 2a(b - a).
-        step = Combine(
-            (Term(ONE, (negate(squared),)), Term(ONE, (fact, fact)), Term(2 * smaller, (fact,)))
-        )
-        if branch.have(squared, lambda denied, step=step: denied.fork().close(step)):  # type: ignore[misc]
-            if fact in branch.goal:
-                branch.goal[squared] = None
-            branch.retire(fact)

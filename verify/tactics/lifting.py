@@ -7,6 +7,7 @@ from verify.kernel.logic import gap, has_entries, head, is_comparison, negate
 from verify.kernel.ratios import Ratio
 from verify.language.errors import StatementError
 from verify.language.node import Node, make
+from verify.language.operators import ENTRYWISE
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
 from verify.tactics.branch import Branch, Refuter
@@ -66,10 +67,7 @@ def prove_entrywise(branch: Branch, refute: Refuter) -> bool:
             a: algebra.nodes[a] for a in form.atoms if algebra.nodes[a].op in {"total", "inner"}
         }
         shapes = {node.args[0].shape for node in sums.values()}
-        if len(shapes) != 1 or all(
-            node.op == "inner" and node.args[0].op == node.args[1].op == "variable"
-            for node in sums.values()
-        ):
+        if len(shapes) != 1 or not any(map(_is_entrywise, sums.values())):
             continue
         (shape,) = shapes
         shares = []
@@ -84,3 +82,8 @@ def prove_entrywise(branch: Branch, refute: Refuter) -> bool:
         each = algebra.node(algebra.reduce(Ratio.sum(shares) * form.over_denominator()), shape)
         return branch.have(each <= 0 if fact.op in {"lt", "gt"} else each < 0, refute)
     return False
+
+
+def _is_entrywise(atom: Node) -> bool:
+    """Whether a sum is more than an inner product, which squares deal with better."""
+    return atom.op == "total" or any(side.op in ENTRYWISE for side in atom.args)

@@ -3,23 +3,21 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from verify.kernel.certificate import Contradiction, Obtain, Proof, Stop
-from verify.kernel.logic import head, is_comparison, universal
-from verify.kernel.rules import defined
-from verify.language.node import Node, make, walk
-from verify.language.operators import INTEGER_DOMAINS, RELATIONS
-from verify.language.shapes import is_integer
+from verify.kernel.certificate import Contradiction, Proof
+from verify.kernel.logic import head, is_comparison, negate
+from verify.language.node import Node, walk
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
-from verify.tactics import instances, lifting, matching
+from verify.tactics import instances, lifting, matching, norms
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
-from verify.tactics.combination import LINEAR, QUICK, SEMIDEFINITE, combine
+from verify.tactics.combination import DEEP, LINEAR, SQUARES, combine, combine_nearby
+from verify.tactics.indices import instantiate_indices, take_apart
 from verify.tactics.pruning import prune
 from verify.tactics.terms import Terms
 
-# Definitions are tried before interpolation only at this few points, for a simpler certificate.
-_FEW_INSTANCES = 20
+# At this few points the definitions are tried before interpolation, for a simpler certificate.
+_FEW_INSTANCES = 12
 _SIDE_CONDITION_WORK = 1500
 _GUARD_DEPTH = 2
 _MOST_SCALAR_FACTS = 40
@@ -31,9 +29,16 @@ def is_scalar_problem(facts: Sequence[Node]) -> bool:
 
 
 class Prover:
-    def __init__(self, budget: Budget, cites: Sequence[Statement], hinted: Sequence[Node]) -> None:
+    def __init__(
+        self,
+        budget: Budget,
+        cites: Sequence[Statement] = (),
+        hinted: Sequence[Node] = (),
+        *,
+        for_side_condition: bool = False,
+    ) -> None:
         self.budget, self.cites, self.hinted = budget, cites, hinted
-        self._settling = False
+        self._for_side_condition = for_side_condition
 
     def refute(self, branch: Branch) -> Proof | None:
         """Search with every method."""
@@ -41,25 +46,8 @@ class Prover:
             return None
         if not self.cites and is_scalar_problem(list(branch.facts)):
             return self._scalar(branch)
-        work = branch.fork()
-        proof = self._by_logic(work, _GUARD_DEPTH, thorough=True)
+        proof = self._by_logic(branch.fork(), _GUARD_DEPTH, thorough=True)
         return proof and prune(branch.context, proof)
-
-    def contradict(self, branch: Branch) -> Proof | None:
-        """Search for a contradiction among the hypotheses. Their scalar part is where one hides."""
-        scalars = branch.fork()
-        for fact in branch.facts:
-            if not is_comparison(fact) and not is_scalar_problem([fact]):
-                scalars.retire(fact)
-        return self._scalar(scalars) if scalars.facts else None
-
-    def settle(self, branch: Branch) -> Proof | None:
-        """Search for a side condition. Its own side conditions get only the quick search."""
-        if self._settling:
-            return self.quickly(branch)
-        helper = Prover(self.budget.share(_SIDE_CONDITION_WORK), (), ())
-        helper._settling = True
-        return helper.refute(branch)
 
     def quickly(self, branch: Branch, depth: int = _GUARD_DEPTH) -> Proof | None:
         """Search with logic and linear arithmetic only."""
@@ -68,118 +56,87 @@ class Prover:
         proof = self._by_logic(branch.fork(), depth, thorough=False)
         return proof and prune(branch.context, proof)
 
+    def settle(self, branch: Branch) -> Proof | None:
+        """Search for a side condition. Its own side conditions get only the quick search."""
+        if self._for_side_condition:
+            return self.quickly(branch)
+        helper = Prover(self.budget.share(_SIDE_CONDITION_WORK), for_side_condition=True)
+        return helper.refute(branch)
+
+    def contradict(self, branch: Branch) -> Proof | None:
+        """Search for a contradiction among those hypotheses that are plain comparisons."""
+        plain = branch.fork()
+        for fact in branch.facts:
+            if not is_comparison(fact) and not is_scalar_problem([fact]):
+                plain.retire(fact)
+        return self._scalar(plain) if plain.facts else None
+
     def _by_logic(self, work: Branch, depth: int, thorough: bool) -> Proof | None:
         again = self.refute if thorough else partial(self.quickly, depth=depth)
-        self._take_apart(work)
+        take_apart(work)
         if proof := work.contradiction():
             return proof
         for fact in work.goal:
             if fact.op == "or":
                 return work.then(again(work)) if work.resolve(fact, again) else None
+        # A denied equation comes last; an earlier `ne` is the premise of an implication.
+        for fact in list(work.goal)[-1:]:
             if fact.op == "ne":
                 left, right = fact.args
                 work.retire(fact)
-                if work.have(left <= right, again) and work.have(left >= right, again):
-                    return work.close(Contradiction(fact))
-                return None
+                both = work.have(left <= right, again) and work.have(left >= right, again)
+                return work.close(Contradiction(fact)) if both else None
+        terms = Terms(work.algebra, work.facts if thorough else work.goal)
         if depth:
-            self._instantiate_indices(work, depth, thorough)
+            guard_search = partial(self.quickly, depth=depth - 1)
+            if thorough:
+                lifting.bound_entries(work, terms)
+                for fact in [fact for fact in work.facts if fact.op == "or"]:
+                    work.resolve(fact, guard_search)
+            instantiate_indices(work, work.facts, terms, self.settle, guard_search)
+            take_apart(work)
             if proof := work.contradiction():
                 return proof
-        instances.add_bounds(work, Terms(work.algebra, work.facts if thorough else work.goal))
         if not thorough:
-            return combine(work, self.budget, QUICK)
+            instances.add_bounds(work, terms)
+            return combine_nearby(work, self.budget)
         return next(filter(None, self._attempts(work)), None)
 
-    def _take_apart(self, work: Branch) -> None:
-        """Name what exists, and write out the vectors that equations define."""
-        done: set[Node] = set()
-        while pending := [fact for fact in work.facts if fact not in done]:
-            for fact in pending:
-                done.add(fact)
-                if fact.op == "exists":
-                    work.apply(Obtain(fact, work.fresh(fact.args[0])))
-                    work.retire(fact)
-                elif fact.op == "eq" and fact in work.facts and _defines_a_vector(fact):
-                    work.rewrite(fact)
-
-    def _instantiate_indices(self, work: Branch, depth: int, thorough: bool) -> None:
-        """Use the facts about all steps, or all coordinates, at the indices in play."""
-        terms = Terms(work.algebra, work.facts if thorough else work.goal)
-        for time in [node for node in terms.all if node.op == "first"]:
-            if all(map(work.context.is_evident, defined(time))):
-                work.apply(Stop(time))
-        if thorough:
-            lifting.bound_entries(work, terms)
-        guard_search = partial(self.quickly, depth=depth - 1)
-        entries = {node.args[1]: node.args[0].shape for node in terms.all if node.op == "entry"}
-        subscripts = self._indices(work, terms)
-        for fact in list(work.facts):
-            general = universal(fact)
-            if general.op == "forall" and general.args[0].domain in INTEGER_DOMAINS:
-                for value in subscripts:
-                    if general is fact or entries.get(value) == general.args[1].args[1:]:
-                        instances.instantiate(work, fact, value, self.settle)
-        for fact in [fact for fact in work.facts if fact.op == "or"]:
-            work.resolve(fact, guard_search)
-        self._take_apart(work)
-
-    def _indices(self, work: Branch, terms: Terms) -> list[Node]:
-        """Subscripts, index variables, and the ends of the ranges in the goal."""
-        ranges = [fact.args for fact in work.goal if fact.op == "forall"]
-        ends = [
-            side
-            for bound, condition, _ in ranges
-            for relation in walk(condition)
-            if relation.op in RELATIONS and head(relation) is relation
-            for side in relation.args
-            if is_integer(side) and bound not in side.free
-        ]
-        named = [node for node in terms.all if node.domain == "index"]
-        return terms.distinct([*terms.subscripts(), *named, *ends])
-
     def _attempts(self, work: Branch) -> Iterator[Proof | None]:
-        """Cheapest first. Each attempt may add facts to `work` for the later ones."""
+        """Cheapest first."""
         search = partial(combine, budget=self.budget, settle=self.settle)
         self._cite(work)
         terms = Terms(work.algebra, work.facts)
         hinted = self._hints_at(terms.subscripts())
+        instances.add_bounds(work, terms)
         instances.add_subgradients(work, terms, self.quickly)
-        terms = Terms(work.algebra, [*work.facts, *_subgradient_points(work)])
+        yield work.contradiction()
+        terms = Terms(work.algebra, [*work.facts, *instances.subgradient_points(work)])
 
         def gathered(branch: Branch) -> Branch:
             instances.add_point_instances(branch, terms, hinted)
-            instances.add_norm_facts(branch, terms, hinted)
+            norms.add_norm_facts(branch, terms, hinted)
             instances.add_vector_facts(branch, terms, hinted)
             return branch
 
-        interpolated = work.fork()
-        if instances.add_interpolation(interpolated, terms, hinted, self.quickly):
-            if len(interpolated.steps) <= _FEW_INSTANCES:
-                plain = gathered(work.fork())
-                yield work.then(search(plain, attempts=LINEAR[:3]))
-            full = gathered(interpolated)
-        else:
-            full = gathered(work.fork())
-            yield work.then(search(full, attempts=LINEAR))
+        full = work.fork()
+        interpolated = instances.add_interpolation(full, terms, hinted, self.quickly)
+        if not interpolated:
+            yield work.then(search(gathered(full), attempts=LINEAR))
+        elif len(gathered(full).steps) <= _FEW_INSTANCES:
+            yield work.then(search(gathered(work.fork()), attempts=LINEAR))
         squared = full.fork()
-        instances.square_lengths(squared)
-        yield work.then(full.then(search(squared, attempts=SEMIDEFINITE, squares=True)))
-        if full is interpolated or squared.steps:
-            yield work.then(full.then(search(squared, attempts=LINEAR)))
-        if len(full.facts) <= _MOST_SCALAR_FACTS:
-            yield work.then(full.then(self._scalar(full)))
+        norms.square_lengths(squared)
+        yield work.then(full.then(search(squared, attempts=SQUARES)))
+        yield work.then(search(full, attempts=DEEP))
         lifted = work.fork()
         if lifting.prove_entrywise(lifted, self.refute):
             yield work.then(search(gathered(lifted), attempts=LINEAR))
-        for fact in work.facts:
-            if fact.op == "or":
-                cases = work.fork()
-                cases.retire(fact)
-                yield work.then(
-                    cases.then(self.refute(cases)) if cases.resolve(fact, self.refute) else None
-                )
-                break
+        if len(full.facts) <= _MOST_SCALAR_FACTS:
+            yield work.then(full.then(self._scalar(full)))
+        for fact in [fact for fact in work.facts if fact.op == "or"][:1]:
+            work.retire(fact)
+            yield work.then(self.refute(work)) if work.resolve(fact, self.refute) else None
 
     def _scalar(self, branch: Branch) -> Proof | None:
         from verify.tactics.scalar import refute
@@ -195,28 +152,21 @@ class Prover:
         return found
 
     def _cite(self, work: Branch) -> None:
-        terms = Terms(work.algebra, work.facts)
-        known = [*terms.all, *work.context.facts, *(head(make("not", fact)) for fact in work.goal)]
-        before = len(work.steps)
+        if not self.cites:
+            return
+        terms, before = Terms(work.algebra, work.facts), set(work.facts)
+        known = dict.fromkeys(
+            [*terms.all, *work.context.facts, *(head(negate(f)) for f in work.goal)]
+        )
         for statement in self.cites:
             scope, subscripts = work.context.variables, terms.subscripts()
-            for values in matching.instances(statement, dict.fromkeys(known), scope, subscripts):
+            for values in matching.instances(statement, known, scope, subscripts):
                 if not self.budget.spend():
                     return
                 if lifting.is_lifted(statement, values):
                     lifting.cite_entrywise(work, statement, values, self.settle, self.quickly)
                 else:
                     instances.cite(work, statement, values, self.settle)
-        if any(not is_comparison(fact) for fact in work.facts) and len(work.steps) > before:
-            self._instantiate_indices(work, _GUARD_DEPTH, thorough=True)
-
-
-def _defines_a_vector(equation: Node) -> bool:
-    name, value = equation.args
-    return name.op == "variable" and name.shape == value.shape != () and name not in value.free
-
-
-def _subgradient_points(branch: Branch) -> Iterator[Node]:
-    for fact in branch.context.facts:
-        if fact.op == "property" and fact.data == "subgradient":
-            yield fact.args[0](fact.args[1])
+        take_apart(work)
+        new = [fact for fact in work.facts if fact not in before]
+        instantiate_indices(work, new, terms, self.settle, self.quickly)

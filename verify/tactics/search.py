@@ -8,12 +8,13 @@ from verify.language.node import Node
 from verify.language.operators import Sort
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
-from verify.tactics.induction import induct
+from verify.tactics.induction import generalisations, induct
 from verify.tactics.prover import Prover
 
 # In units of about a millisecond: for one claim, and for one attempt at one of its propositions.
 CLAIM_WORK = 20_000
 ATTEMPT_WORK = 7_000
+_FIRST_LOOK_WORK = 600
 _VACUITY_WORK = 1_000
 
 
@@ -55,9 +56,15 @@ class _Search:
         for condition in defined(proposition):
             if not branch.context.is_evident(condition) and not self.establish(condition):
                 return False
-        if branch.have(proposition, self.prover().refute):
+        inductive = list(generalisations(proposition, self.claim.statement.hypotheses))
+        if inductive and branch.have(proposition, self.prover(_FIRST_LOOK_WORK).refute):
             return True
-        prover = self.prover(2 * ATTEMPT_WORK)
-        return induct(branch, proposition, prover.refute, prover.settle) and branch.have(
-            proposition, self.prover().quickly
-        )
+        for general in inductive:
+            prover, working = self.prover(2 * ATTEMPT_WORK), dict(branch.facts)
+            shown = induct(branch, general, prover.refute, prover.settle)
+            shown = shown and branch.have(proposition, self.prover().quickly)
+            branch.facts = working  # the base and the step would only distract later searches
+            if shown:
+                branch.learn(proposition)
+                return True
+        return branch.have(proposition, self.prover().refute)

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+LONGEST_TIMEOUT = 4_000_000
+
 
 def whole_number(least: int, most: int) -> Callable[[str], int]:
     def read(text: str) -> int:
@@ -28,8 +30,10 @@ def seconds(text: str) -> float:
         value = float(text.removesuffix("s"))
     except ValueError:
         value = math.nan
-    if not 0 < value <= 1e7:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds above 0, up to 1e7")
+    if not 0 < value <= LONGEST_TIMEOUT:
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a number of seconds above 0 and up to {LONGEST_TIMEOUT:,}"
+        )
     return value
 
 

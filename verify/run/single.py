@@ -7,6 +7,7 @@ from verify.results import ClaimResult, Settings
 from verify.run.campaign import Campaign
 from verify.run.catalogue import Catalogue, Place
 from verify.run.memory import Memory
+from verify.run.options import LONGEST_TIMEOUT
 from verify.run.workers import LocalPool, allow_deep_trees
 
 _ID = "claim"
@@ -25,6 +26,10 @@ def check(
     """
     if not isinstance(claim, Claim):
         raise TypeError(f"check takes a claim, as in check(claim(x**2 >= 0)), not {claim!r}.")
+    if trials is not None and (not isinstance(trials, int) or trials < 0):
+        raise ValueError(f"trials must be a whole number, not {trials!r}.")
+    if timeout is not None and not 0 < timeout <= LONGEST_TIMEOUT:
+        raise ValueError(f"timeout must be a number of seconds above 0, or None, not {timeout!r}.")
     settings = Settings(seed=seed, trials=trials, timeout=timeout)
     allow_deep_trees()
     catalogue = Catalogue()

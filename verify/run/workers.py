@@ -21,6 +21,8 @@ GRACE_SECONDS = 1.5
 _ATTEMPTS = 3
 # Trees may be 200 deep, and each level takes several frames.
 _RECURSION_LIMIT = 20_000
+# Without it, a new interpreter would take a user's random.py in the current folder for Python's.
+_SAFE_PATH = "PYTHONSAFEPATH"
 _ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1"
 )
@@ -150,7 +152,18 @@ def _new_executor() -> Any:
 
     # A daemon, as a Dask worker is, may not have children lest they outlive it. Ours do not.
     multiprocessing.current_process().daemon = False
-    return ProcessPoolExecutor(1, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD)
+    # loky's helper processes take no environment but ours, and start with the first task.
+    inherited = os.environ.get(_SAFE_PATH)
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        executor = ProcessPoolExecutor(
+            1, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD | {_SAFE_PATH: "1"}
+        )
+        executor.submit(os.getpid)
+    finally:
+        del os.environ[_SAFE_PATH]
+        os.environ.update({_SAFE_PATH: inherited} if inherited else {})
+    return executor
 
 
 def _prepare(parent: int) -> None:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from verify.language.node import Node
 from verify.language.statement import Statement
+from verify.language.typesetting import notebook
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +30,12 @@ class Claim:
     trials: int | None = None
     # Names of the variables along which to look for the boundary of a failure.
     boundary: tuple[str, ...] = ()
+
+    def _repr_html_(self) -> str:
+        return notebook.as_html(notebook.stated(self.title, self.statement))
+
+    def _repr_latex_(self) -> str:
+        return notebook.as_latex(notebook.stated(self.title, self.statement))
 
 
 @dataclass(frozen=True, eq=False)

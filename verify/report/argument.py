@@ -20,7 +20,7 @@ from verify.language.typesetting.layout import formula
 from verify.report import origins as named
 from verify.report.origins import Origin, Origins
 from verify.report.sums import WeightedSum, weighted_sum
-from verify.report.wording import title
+from verify.report.wording import counted, title
 from verify.results import ClaimResult
 
 Prose: TypeAlias = tuple[str | Line, ...]
@@ -156,6 +156,8 @@ class _Narrator:
                 passage = _evident(fact, origins)
             case steps.Combine(terms):
                 passage = _combined(weighted_sum(terms, origins, self.algebra))
+            case steps.Subdivide():
+                passage = _subdivided(step)
         for fact in inference.gives:
             origins.record(fact, origin)
         return passage
@@ -191,3 +193,14 @@ def _combined(weighted: WeightedSum) -> Passage:
             ("This is an identity, and no term on its right is negative:",), sum=weighted
         )
     return Passage(("The signs of the terms on the right rule out this identity:",), sum=weighted)
+
+
+def _subdivided(step: steps.Subdivide) -> Passage:
+    boxes = sum(isinstance(item, steps.Exclude) for item in step.plan)
+    facts = joined(formula(head(fact)) for fact in step.facts)
+    ending = f" by interval arithmetic at {step.precision} bits."
+    if not step.coordinates:
+        return Passage(("These cannot all hold: ", facts, "," + ending))
+    covered = ("The values of ", joined(map(formula, step.coordinates)))
+    pieces = f" are covered by {counted(boxes, 'cell')}. On each, one of "
+    return Passage((*covered, pieces, facts, " is false," + ending))

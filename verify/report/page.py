@@ -10,10 +10,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from verify.language.node import Node
-from verify.language.typesetting import atoms, context
-from verify.language.typesetting.boxes import Line, mathml, pieces
+from verify.language.typesetting import atoms, context, values
+from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.layout import continuation, formula
-from verify.report import graph, pictures, values, wording
+from verify.report import graph, pictures, wording
 from verify.report.argument import argument
 from verify.report.papers import papers
 from verify.results import Run
@@ -22,10 +22,7 @@ _MOST_PASSAGES = 40
 
 
 def _math(shown: Line | Node) -> Markup:
-    """Browsers do not break a formula, so each piece that may start a line is one of its own."""
-    line = formula(shown) if isinstance(shown, Node) else shown
-    elements = (f'<math displaystyle="true">{mathml(piece)}</math>' for piece in pieces(line))
-    return Markup('<span class="math">' + "<wbr>".join(elements) + "</span>")
+    return Markup(html(formula(shown) if isinstance(shown, Node) else shown))
 
 
 def page(run: Run) -> str:

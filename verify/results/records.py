@@ -5,13 +5,15 @@ removed or given a new meaning, and a new one has a default. Records hold no tim
 so the same claims, seed and options give the same file.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from verify.language.node import Node
 from verify.language.statement import Statement
 from verify.language.storage import TableReader, TableWriter
+from verify.language.typesetting import notebook
+from verify.language.typesetting.boxes import Line
 from verify.numeric.findings import DEFAULT_DIGITS, Findings, Witness
 
 FORMAT = 1
@@ -125,6 +127,16 @@ class ClaimResult:
 
     def stated(self) -> Statement:
         return Statement.from_json(self.statement)
+
+    def _typeset(self) -> Iterable[Line]:
+        heading = f"{self.title or self.id}: {self.verdict}"
+        return notebook.stated(heading, self.stated(), self.witness)
+
+    def _repr_html_(self) -> str:
+        return notebook.as_html(self._typeset())
+
+    def _repr_latex_(self) -> str:
+        return notebook.as_latex(self._typeset())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,8 @@ from verify.language.errors import StatementError
 from verify.language.node import Node, make, number
 from verify.language.operators import Sort
 from verify.language.shapes import describe
+from verify.language.typesetting import notebook
+from verify.language.typesetting.layout import formula
 
 Value: TypeAlias = "Expression | int | float | Fraction"
 
@@ -64,6 +66,12 @@ class Expression:
 
     def __repr__(self) -> str:
         return repr(self.node)
+
+    def _repr_html_(self) -> str:
+        return notebook.as_html([formula(self.node)])
+
+    def _repr_latex_(self) -> str:
+        return notebook.as_latex([formula(self.node)])
 
     def __hash__(self) -> int:
         return hash(self.node)

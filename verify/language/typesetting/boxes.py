@@ -82,6 +82,12 @@ def pieces(line: Line) -> list[Line]:
     return [line[start:end] for start, end in zip(starts, [*starts[1:], len(line)], strict=True)]
 
 
+def html(line: Line) -> str:
+    """Browsers do not break a formula, so each piece that may start a line is one of its own."""
+    elements = (f'<math displaystyle="true">{mathml(piece)}</math>' for piece in pieces(line))
+    return "<wbr>".join(elements)
+
+
 def symbol(text: str, *, upright: bool = False) -> Line:
     """A letter, which may have an accent, or a word that stands for one thing."""
     letter, *marks = list(unicodedata.normalize("NFD", text))
@@ -111,6 +117,9 @@ def words(text: str) -> Line:
 def sign(text: str, space: float = 0) -> Line:
     """An operator with this many ems on each side. A line may break before a spaced one."""
     element = f'<mo stretchy="false" lspace="{space}em" rspace="{space}em">{escape(text)}</mo>'
+    if text == "′":
+        # The glyph is raised already, unless the font is asked for its form for scripts.
+        element = """<mo lspace="0" rspace="0" style="font-feature-settings:'ssty'">′</mo>"""
     written = _MATH_LATEX.get(text, text)
     return (Box(element, f" {written} " if space else written, 1 + 4 * space, False, space > 0),)
 

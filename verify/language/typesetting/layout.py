@@ -248,13 +248,19 @@ class _Layout:
             case "operator_norm":
                 return scripted(self._arguments(args[0], fences="‖‖"), below=symbol("op"))
             case "column_norms":
-                position = atoms.name(fresh(variable("j"), node.free).name)
-                column = scripted(self.within(args[0], ATOM), sign("⋅") + position)
-                length = scripted(fenced("‖", column, "‖"), below=numeral("2"))
+                length, position = self._column_norm(args[0])
                 return scripted(bracketed(length), below=position)
+            case "apply" if args[0].data == "inf" and args[1].op == "column_norms":
+                length, position = self._column_norm(args[1].args[0])
+                return scripted(symbol("max"), below=position) + gap() + length
             case "lp" | "dual":
                 return self._norm(node, sign("⋅"))
         return None
+
+    def _column_norm(self, matrix: Node) -> tuple[Line, Line]:
+        position = atoms.name(fresh(variable("j"), matrix.free).name)
+        column = scripted(self.within(matrix, ATOM), sign("⋅") + position)
+        return scripted(fenced("‖", column, "‖"), below=numeral("2")), position
 
     def _functional(self, node: Node) -> Line:
         function, *points = node.args

@@ -1,0 +1,85 @@
+"""A claim and its certificate as a LaTeX document that needs only amsmath and amssymb."""
+
+from collections.abc import Iterable, Iterator, Mapping
+
+from verify.language.typesetting.boxes import Line, latex, latex_text, pieces, width
+from verify.language.typesetting.context import folded, ranges, unfolded
+from verify.language.typesetting.layout import formula
+from verify.report.argument import Passage, argument
+from verify.report.sums import WeightedSum
+from verify.report.wording import counted, title
+from verify.results import ClaimResult
+
+_MOST_PASSAGES = 1000
+_WIDEST = 62
+_OPENING = r"""\documentclass{article}
+\usepackage[margin=25mm]{geometry}
+\usepackage{amsmath,amssymb}
+\allowdisplaybreaks
+\begin{document}
+\raggedright\setlength{\parskip}{\medskipamount}"""
+
+
+def derivation(result: ClaimResult, results: Mapping[str, ClaimResult]) -> str:
+    statement, told = result.stated(), argument(result, results, _MOST_PASSAGES)
+    parts = [_OPENING, rf"\section*{{{latex_text(title(result))}}}"]
+    if statement.variables:
+        parts.append(f"For all {'; '.join(map(_inline, ranges(statement.variables)))}.")
+    definitions = folded(*statement.conclusions, *statement.hypotheses)
+    if definitions:
+        equations = (line for definition in definitions for line in unfolded(definition))
+        parts.append("Define\n" + _aligned(f"&{_wrapped(line)}" for line in equations))
+    if statement.hypotheses:
+        numbered = enumerate(map(formula, statement.hypotheses), start=1)
+        parts.append("Assume\n" + _aligned(rf"&{_wrapped(h)} \tag{{H{k}}}" for k, h in numbered))
+    conclusions = (f"&{_wrapped(formula(conclusion))}" for conclusion in statement.conclusions)
+    parts += ["Then\n" + _aligned(conclusions), rf"\subsection*{{{_heading(result)}}}"]
+    parts += _passages(told.passages, 0)
+    if told.left_out:
+        parts.append(f"{counted(told.left_out, 'more step')} of the certificate are left out.")
+    parts += [
+        latex_text(f"{fact.name.replace('_', ' ')}: {fact.source}.") for fact in result.library
+    ]
+    return "\n\n".join([*parts, r"\end{document}"]) + "\n"
+
+
+def _heading(result: ClaimResult) -> str:
+    heading = "The hypotheses contradict each other" if result.verdict == "vacuous" else "Proof"
+    assumed = f", assuming {', '.join(result.unproved)}" if result.unproved else ""
+    return latex_text(heading + assumed)
+
+
+def _inline(line: Line) -> str:
+    return rf"$\displaystyle {latex(line)}$"
+
+
+def _aligned(rows: Iterable[str]) -> str:
+    return "\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}"
+
+
+def _wrapped(line: Line) -> str:
+    rows: list[Line] = [()]
+    for piece in pieces(line):
+        if rows[-1] and width(rows[-1] + piece) > _WIDEST:
+            rows.append(())
+        rows[-1] += piece
+    return " \\\\\n  &\\qquad ".join(map(latex, rows))
+
+
+def _passages(passages: Iterable[Passage], depth: int) -> Iterator[str]:
+    for passage in passages:
+        prose = (latex_text(p) if isinstance(p, str) else _inline(p) for p in passage.prose)
+        label = rf"\textbf{{{passage.label}}} " if passage.label else ""
+        rest = _weighted(passage.sum) if passage.sum else ""
+        yield rf"\setlength{{\leftskip}}{{{depth}em}}{label}{''.join(prose)}{rest}"
+        yield from _passages(passage.inside, depth + 1)
+
+
+def _weighted(weighted: WeightedSum) -> str:
+    rows = [f"&{_wrapped(weighted.total)}"]
+    for position, summand in enumerate(weighted.summands):
+        rows.append(rf"&\quad {'+' if position else '='} {_wrapped(summand.product)}")
+    reasons = dict.fromkeys(reason for summand in weighted.summands for reason in summand.reasons)
+    used = [f"{_inline(name)}: {_inline(fact)}" for name, fact in reasons if fact]
+    identity = _aligned(rows if weighted.summands else [rows[0] + " = 0"])
+    return f"\n{identity}" + ("\nby " + "; ".join(used) + "." if used else "")

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from verify.language.typesetting.boxes import (
     Line,
+    bracketed,
     fraction,
     joined,
     numeral,
@@ -63,7 +64,8 @@ def rational(value: Fraction, *, flat: bool = False) -> Line:
     if bottom > 100 and 10**_PLAIN_DIGITS % bottom == 0 and top < 10**_PLAIN_DIGITS:
         return numeral(f"{Context(prec=_MOST_DIGITS).divide(top, bottom):f}")
     if flat:
-        return _whole(top) + sign("/") + _whole(bottom)
+        divisor = _whole(bottom)
+        return _whole(top) + sign("/") + (bracketed(divisor) if divisor[1:] else divisor)
     return fraction(_whole(top), _whole(bottom), small=max(top, bottom) < 10)
 
 

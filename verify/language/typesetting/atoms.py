@@ -83,7 +83,8 @@ def times_power_of_ten(mantissa: Line, exponent: int) -> Line:
 
 
 def approximately(value: float, digits: int = 4) -> Line:
-    mantissa, _, exponent = f"{abs(value):.{digits}g}".partition("e")
+    rounded = float(f"{abs(value):.{digits}g}")
+    mantissa, _, exponent = f"{rounded:g}".partition("e")
     size = numeral(mantissa)
     if exponent:
         size = times_power_of_ten(size if mantissa != "1" else (), int(exponent))

@@ -1,0 +1,158 @@
+"""index.html, as a reader's browser shows it."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from verify import *
+from verify.report import write_reports
+from verify.results import Run
+
+
+@pytest.fixture
+def visit(browser, tmp_path, sample_run):
+    """Opens a run's report. It must ask for nothing but itself, and log no error."""
+    pages, faults = [], []
+
+    def visit(run=None, fragment="", width=1200, **options):
+        write_reports(run or sample_run(), tmp_path)
+        address = (tmp_path / "index.html").as_uri()
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
+        page.set_default_timeout(20_000)
+        page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(address + fragment)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def text(page, selector):
+    return " ".join(page.locator(selector).first.text_content().split())
+
+
+def card(name):
+    return f'[id="paper.{name}"]'
+
+
+def visible_cards(page):
+    return [a.get_attribute("id").split(".")[1] for a in page.locator("article:visible").all()]
+
+
+def test_the_first_screen_says_what_is_proved_tested_false_and_changed(visit):
+    page = visit()
+    for answer, count in {"proved": 1, "tested": 3, "false": 2, "open": 1, "changed": 1}.items():
+        box = page.locator(f"#answer-{answer}").bounding_box()
+        assert box["y"] + box["height"] < 800
+        assert text(page, f"#answer-{answer} .number") == str(count)
+    assert "regression" in text(page, "#answer-changed")
+    assert "paper.steps_3" in text(page, "#partial")
+    assert "paper/broken.py:4" in text(page, ".import-failure")
+    assert page.locator("#unexpected li").count() == 2
+    assert "verify run --seed 7" in text(page, "#run")
+    assert "mpmath 1.3.0" in text(page, "#run")
+
+
+def test_each_card_holds_its_evidence(visit):
+    page = visit()
+    expected = {
+        "repair": ["H2y>0 not used by the proof", "q(x)−x", "(x−1)2", "hypothesis H1"],
+        "erratum": ["x=1/2", "Left side1/4", "Right side1/2", "at least1/4", "0.999 numerical"],
+        "axiom": ["200 trials at 50 digits", "4,096 draws", "3⋅10−9", "−1012 to 250"],
+        "corollary": ["The proof assumes Words 2", "taken on trust: Words 2"],
+        "steps": ["first breaks at Words 5", "Link 3 was not checked"],
+        "steps_2": ["minus the right is x2−x", "2.5 numerical"],
+        "hard": ["Undecided", "Internal error", "rests on what is false: Words 1"],
+    }
+    for name, phrases in expected.items():
+        for phrase in phrases:
+            assert phrase in text(page, card(name))
+    assert visible_cards(page)[:2] == ["erratum", "repair"]
+    assert page.locator(f"{card('erratum')} svg .failing").count() == 1
+    assert page.locator(f"{card('axiom')} svg .bar").count() == 10
+    assert page.locator(".graph a").count() == 5
+    assert page.locator(".definitions li").count() == 1
+    assert "Words" in text(page, ".not-checked")
+
+
+def test_a_name_with_two_meanings_is_defined_on_each_card(visit, sample_run):
+    run, x = sample_run(), reals("x")
+    other = claim(define("q", None, lambda a: a**4)(x) >= 0).statement.to_json()
+    page = visit(replace(run, claims=(run.claims[1], replace(run.claims[2], statement=other))))
+    assert text(page, f"{card('erratum')} .definitions") == "q(a)≔a2"
+    assert text(page, f"{card('axiom')} .definitions") == "q(a)≔a4"
+
+
+def test_filters_search_and_links(visit):
+    page = visit()
+    page.check("[value=refuted]")
+    assert visible_cards(page) == ["erratum", "steps_2"]
+    page.check("[name=unexpected]")
+    assert visible_cards(page) == ["steps_2"]
+    page.click("#answer-proved a")
+    assert page.url.endswith("#paper.repair")
+    assert 0 <= page.locator(card("repair")).bounding_box()["y"] < 200
+    page.fill("[name=query]", "EXP(")
+    assert visible_cards(page) == ["axiom"]
+    assert page.locator("tbody tr:visible").count() == 1
+    targets = page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))")
+    assert all(page.locator(f'[id="{target[1:]}"]').count() == 1 for target in set(targets))
+
+
+def test_it_reads_without_scripts(visit):
+    page = visit(java_script_enabled=False)
+    assert len(visible_cards(page)) == 7
+    assert not page.locator("#filters").is_visible()
+
+
+def test_long_formulas_wrap_on_a_phone(visit):
+    page = visit(width=360)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    overflow = "e => e.scrollWidth - e.clientWidth"
+    assert page.eval_on_selector(f"{card('axiom')} .conclusions li", overflow) <= 0
+
+
+def luminance(colour):
+    parts = [float(part) for part in re.findall(r"[0-9.]+", colour)[:3]]
+    shares = [part / (1 if colour.startswith("color") else 255) for part in parts]
+    linear = [s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares]
+    return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_verdicts_are_legible_and_do_not_rely_on_colour(visit, scheme):
+    page = visit(color_scheme=scheme)
+    styles = "all => all.map(getComputedStyle).map(s => [s.color, s.backgroundColor])"
+    pairs = page.eval_on_selector_all("body, .badge, .flag", styles)
+    for pair in pairs:
+        darker, lighter = sorted(map(luminance, pair))
+        assert (lighter + 0.05) / (darker + 0.05) >= 4.5
+    assert (luminance(pairs[0][1]) < 0.5) == (scheme == "dark")
+    marks = {badge.split()[0] for badge in page.locator("body > footer .badge").all_inner_texts()}
+    assert len(marks) == 8
+
+
+def test_print_is_dark_on_white_with_no_controls(visit):
+    page = visit(color_scheme="dark")
+    page.emulate_media(media="print")
+    assert not page.locator("#filters").is_visible()
+    assert luminance(page.evaluate("getComputedStyle(document.body).color")) < 0.1
+
+
+def test_users_text_stays_text(visit, sample_run):
+    words = '"></title></pre></math><img src=x onerror=alert(1)><script>alert(1)</script>&amp;'
+    page = visit(sample_run("</mi><img/src=x>", words))
+    assert page.locator("img").count() == 0
+    assert page.locator("script").count() == 1
+    assert text(page, f"{card('repair')} h4") == f"{words} 0"
+    assert "</mi><img/src=x>" in text(page, f"{card('repair')} .conclusions")
+
+
+def test_a_run_with_no_claims(visit):
+    assert "0 claims checked" in text(visit(Run(claims=())), ".outcome")

@@ -12,7 +12,7 @@ from math import prod
 from verify.kernel.elementary import Elementary
 from verify.kernel.ratios import Monomial, Ratio
 from verify.language.definitions import next_term, recurrence_parts, unfold
-from verify.language.node import Node, fresh, make, variable
+from verify.language.node import Node, fresh, make, variable, zero
 from verify.language.operators import ELEMENTARY, ENTRYWISE, Sort
 from verify.language.shapes import is_integer, is_norm
 from verify.language.signs import NONNEGATIVE
@@ -49,7 +49,7 @@ class Algebra(Elementary):
             point = self.only_atom(self.form(args[1]))
             if point is not None and point.op == "inverse_gradient" and point.args[0] is args[0]:
                 return self.form(point.args[1])
-        if (meaning := unfold(node)) is not None:
+        if (meaning := unfold(node) or self.unrolled(node)) is not None:
             return self.form(meaning)
         if op in ELEMENTARY:
             return self.function(op, self.form(args[0]))
@@ -81,7 +81,7 @@ class Algebra(Elementary):
             case "entry":
                 return self.form(self._entry(self.canonical(args[0]), self._position(args[1])))
             case "at":
-                return self._term(*args)
+                return self.atom(make("at", args[0], self._position(args[1])))
             case "sum":
                 return self._sum(node)
             case "apply" if is_norm(args[0]):
@@ -201,21 +201,26 @@ class Algebra(Elementary):
         ahead = 1 <= count.constant_term <= MAX_UNROLLED
         return ahead and self.signs(count - _ONE) <= NONNEGATIVE
 
-    def _term(self, sequence: Node, index: Node) -> Ratio:
-        if sequence.op == "state" and not self.form(index):
-            return self.form(recurrence_parts(sequence.args[0])[2][sequence.data])
-        if sequence.op == "state" and self._is_past(self.form(index)):
-            return self.form(next_term(sequence, self._position(index - 1)))
-        return self.atom(make("at", sequence, self._position(index)))
+    def unrolled(self, node: Node) -> Node | None:
+        """A recurrent term from the one before, or a sum with its last term set apart."""
+        if node.op == "at" and node.args[0].op == "state":
+            sequence, index = node.args
+            if not self.form(index):
+                return recurrence_parts(sequence.args[0])[2][int(sequence.data)]
+            if self._is_past(self.form(index)):
+                return next_term(sequence, self._position(index - 1))
+        if node.op == "sum":
+            index, low, high, body = node.args
+            count = self.form(high - low + 1)
+            if self.signs(-count) <= NONNEGATIVE:
+                return zero(node.shape)
+            if self._is_past(count):
+                earlier = make("sum", index, low, self._position(high - 1), body)
+                return earlier + substitute(body, {index: high})
+        return None
 
     def _sum(self, node: Node) -> Ratio:
         index, low, high, body = node.args
-        count = self.form(high - low + 1)
-        if self.signs(-count) <= NONNEGATIVE:
-            return Ratio.of(0)
-        if self._is_past(count):
-            earlier = make("sum", index, low, self._position(high - 1), body)
-            return self.form(earlier) + self.form(substitute(body, {index: high}))
         standard = fresh(variable("k", "index"), node.free)
         term = substitute(body, {index: standard})
         return self.atom(make("sum", standard, self._position(low), self._position(high), term))

@@ -59,7 +59,7 @@ def _past_guard(branch: Branch, guarded: Node, search: Refuter) -> Node | None:
 
 
 def _indices(branch: Branch, terms: Terms) -> list[Node]:
-    """Subscripts, index variables, and the ends of the ranges in the goal."""
+    """Subscripts, index variables, and the ends of sums and of the ranges in the goal."""
     ranges = [fact.args for fact in branch.goal if fact.op == "forall"]
     ends = [
         side
@@ -70,4 +70,5 @@ def _indices(branch: Branch, terms: Terms) -> list[Node]:
         if is_integer(side) and bound not in side.free
     ]
     named = [node for node in terms.all if node.domain == "index"]
-    return terms.distinct([*terms.subscripts(), *named, *ends])
+    limits = [node.args[2] for node in terms.all if node.op == "sum"]
+    return terms.distinct([*terms.subscripts(), *named, *ends, *limits])

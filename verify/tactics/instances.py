@@ -10,6 +10,7 @@ from verify.language.errors import StatementError
 from verify.language.node import Node, make, walk
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import is_integer, is_norm
+from verify.language.signs import POSITIVE, signs_of
 from verify.language.statement import Statement
 from verify.tactics.branch import Branch, Refuter, no_search
 from verify.tactics.matching import Binding, extend, triggers
@@ -98,15 +99,20 @@ def add_bounds(branch: Branch, terms: Terms) -> None:
 
 
 def add_interpolation(
-    branch: Branch, terms: Terms, hinted: Sequence[Node], settle: Refuter
-) -> bool:
-    """Put interpolation inequalities in place of the definitions of smoothness and convexity."""
+    branch: Branch, terms: Terms, hinted: Sequence[Node], settle: Refuter, *, strongest: bool
+) -> list[Node]:
+    """Add interpolation inequalities, and return the functions that got some.
+
+    The strongest for a function implies the others and its definitions, which then only slow the
+    search down. Yet a proof from it may have to divide by L - μ, which can be 0.
+    """
     covered: list[Node] = []
+    if not strongest:
+        _cite_where_mentioned(branch, _on_any_space(["strongly_convex_is_convex"]), terms, settle)
     for name in _on_any_space(_INTERPOLATIONS):
-        statement = LIBRARY[name].statement
-        for binding in _property_bindings(branch, statement):
+        for binding in _property_bindings(branch, LIBRARY[name].statement):
             function = next(value for value in binding.values() if value.inputs)
-            if function in covered or function.op != "variable":
+            if function.op != "variable" or (strongest and function in covered):
                 continue
             extra = [hint for hint in hinted if (hint.shape,) == function.inputs]
             pairs = list(permutations(terms.distinct(terms.points([function]) + extra), 2))
@@ -115,11 +121,22 @@ def add_interpolation(
                 cite_by_name(branch, name, settle, **values, x=x, y=y) for x, y in pairs
             ):
                 covered.append(function)
-    for fact in branch.context.facts:
+    for fact in branch.context.facts if strongest else ():
         implied = fact.op == "property" and fact.data in {"smooth", "convex", "strongly_convex"}
         if implied and fact.args[0] in covered and (len(fact.args) < 3 or fact.args[2].data == 2):
             branch.retire(head(fact))
-    return bool(covered)
+    return covered
+
+
+def gradient_steps(branch: Branch, terms: Terms) -> list[Node]:
+    """x - ∇f(x)/L wherever a smooth function's gradient is mentioned: a classic point to try."""
+    smooth = [f.args for f in branch.context.facts if f.op == "property" and f.data == "smooth"]
+    return [
+        node.args[1] - node / constant
+        for function, constant, _ in smooth
+        for node in terms.all
+        if node.op == "grad" and node.args[0] is function and signs_of(constant) == POSITIVE
+    ]
 
 
 def add_point_instances(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None:

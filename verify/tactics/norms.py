@@ -6,7 +6,7 @@ from itertools import combinations
 
 from verify.kernel.certificate import Combine, Term
 from verify.kernel.logic import gap, has_entries, is_comparison, negate
-from verify.language.node import ONE, Node, make
+from verify.language.node import ONE, Node, inner, make
 from verify.tactics.branch import Branch
 from verify.tactics.instances import cite_by_name
 from verify.tactics.terms import Terms
@@ -18,6 +18,7 @@ _MATRIX_BOUNDS = {"operator_norm": "spectral_norm", "column_norms": "longest_col
 def add_norm_facts(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None:
     """The triangle, Hölder and Cauchy–Schwarz inequalities, and bounds between norms."""
     normed = terms.normed()
+    _add_definiteness(branch, list(normed))
     measured = [vector for norm, vectors in normed.items() if norm.op == "lp" for vector in vectors]
     for vector in terms.distinct(v for v in measured if measured.count(v) > 1):
         cite_by_name(branch, "norm_order", u=vector)
@@ -27,31 +28,43 @@ def add_norm_facts(branch: Branch, terms: Terms, hinted: Sequence[Node]) -> None
     for norm, vectors in normed.items():
         vectors = terms.distinct(vectors + [h for h in hinted if (h.shape,) == norm.inputs])
         _add_triangles(branch, norm, vectors[:_MOST_NORMED])
+    _add_holder(branch, normed)
     for node in terms.all:
-        if node.op == "inner" and node.args[0] is not node.args[1]:
-            if node**2 in terms.all:
-                cite_by_name(branch, "cauchy_schwarz", u=node.args[0], v=node.args[1])
-            for norm in normed:
-                for u, v in (node.args, node.args[::-1]):
-                    if norm.inputs == (u.shape,):
-                        _add_holder(branch, terms, norm, u, v)
-        if node.op == "matmul" and len(node.shape) == 1:
-            matrix, vector = node.args
-            for op, name in _MATRIX_BOUNDS.items():
-                for u in [vector, *(hint for hint in hinted if hint.shape == vector.shape)]:
-                    if make(op, matrix) in terms.all:
-                        cite_by_name(branch, name, A=matrix, u=u)
+        if node.op == "inner" and node**2 in terms.all:
+            cite_by_name(branch, "cauchy_schwarz", u=node.args[0], v=node.args[1])
+        if node.op in _MATRIX_BOUNDS:
+            (matrix,) = node.args
+            images = [n.args[1] for n in terms.all if n.op == "matmul" and n.args[0] is matrix]
+            for u in terms.distinct([*measured, *images, *hinted]):
+                if u.shape == matrix.shape[1:]:
+                    cite_by_name(branch, _MATRIX_BOUNDS[node.op], A=matrix, u=u)
 
 
-def _add_holder(branch: Branch, terms: Terms, norm: Node, left: Node, right: Node) -> None:
-    """Only where the dual norm is in play too, since otherwise nothing could bound it."""
-    size = branch.algebra.canonical(make("dual", norm)(right))
-    if any(
-        branch.algebra.canonical(other(right)) is size
-        for other in terms.normed()
-        if other.inputs == norm.inputs
-    ):
-        cite_by_name(branch, "holder", N=norm, u=left, v=right)
+def _add_definiteness(branch: Branch, norms: list[Node]) -> None:
+    """Vectors that differ are a positive distance apart."""
+    for fact in list(branch.context.facts):
+        relation = fact if fact.op == "ne" else negate(fact)
+        if relation.op == ("ne" if relation is fact else "eq") and all(
+            len(side.shape) == 1 for side in relation.args
+        ):
+            (u, v), before = relation.args, set(branch.facts)
+            cite_by_name(branch, "square_positive", u=u, v=v)
+            for norm in norms:
+                if norm.inputs == (v.shape,) and norm.data != 2:
+                    cite_by_name(branch, "norm_positive", N=norm, u=u, v=v)
+            branch.goal.update({new: None for new in branch.facts if new not in before})
+
+
+def _add_holder(branch: Branch, normed: dict[Node, list[Node]]) -> None:
+    """For two vectors measured in dual norms, if the facts speak of their inner product."""
+    algebra = branch.algebra
+    present = {a for f in branch.facts if is_comparison(f) for a in algebra.form(gap(f)[0]).atoms}
+    measured = [(norm, vector) for norm, vectors in normed.items() for vector in vectors]
+    for (norm, u), (other, v) in combinations(measured, 2):
+        if u.shape != v.shape or present.isdisjoint(algebra.form(inner(u, v)).atoms):
+            continue
+        if algebra.canonical(make("dual", norm)(v)) is algebra.canonical(other(v)):
+            cite_by_name(branch, "holder", N=norm, u=u, v=v)
 
 
 def _add_triangles(branch: Branch, norm: Node, vectors: list[Node]) -> None:

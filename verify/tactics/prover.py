@@ -12,12 +12,13 @@ from verify.tactics import instances, lifting, matching, norms
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
 from verify.tactics.combination import DEEP, LINEAR, SQUARES, combine, combine_nearby
+from verify.tactics.elimination import eliminate
 from verify.tactics.indices import instantiate_indices, take_apart
 from verify.tactics.pruning import prune
 from verify.tactics.terms import Terms
 
 # At this few points the definitions are tried before interpolation, for a simpler certificate.
-_FEW_INSTANCES = 12
+_FEW_POINTS = 3
 _SIDE_CONDITION_WORK = 1500
 _GUARD_DEPTH = 2
 _MOST_SCALAR_FACTS = 40
@@ -111,23 +112,33 @@ class Prover:
         instances.add_bounds(work, terms)
         instances.add_subgradients(work, terms, self.quickly)
         yield work.contradiction()
+        yield work.then(eliminate(work))
         terms = Terms(work.algebra, [*work.facts, *instances.subgradient_points(work)])
 
-        def gathered(branch: Branch) -> Branch:
-            instances.add_point_instances(branch, terms, hinted)
+        def gathered(branch: Branch, points: Sequence[Node] = ()) -> Branch:
+            instances.add_point_instances(branch, terms, [*hinted, *points])
             norms.add_norm_facts(branch, terms, hinted)
             instances.add_vector_facts(branch, terms, hinted)
             return branch
 
         full = work.fork()
-        interpolated = instances.add_interpolation(full, terms, hinted, self.quickly)
-        if not interpolated:
-            yield work.then(search(gathered(full), attempts=LINEAR))
-        elif len(gathered(full).steps) <= _FEW_INSTANCES:
-            yield work.then(search(gathered(work.fork()), attempts=LINEAR))
+        interpolate = partial(instances.add_interpolation, terms=terms, settle=self.quickly)
+        covered = interpolate(full, hinted=hinted, strongest=True)
+        few_points = bool(covered) and len(terms.points(covered)) <= _FEW_POINTS
+        gathered(full)
+        if few_points:
+            yield work.then(search(gathered(work.fork()), attempts=LINEAR + SQUARES[:1]))
+        elif not covered:
+            yield work.then(search(full, attempts=LINEAR))
         squared = full.fork()
         norms.square_lengths(squared)
-        yield work.then(full.then(search(squared, attempts=SQUARES)))
+        yield work.then(full.then(search(squared, attempts=SQUARES[:2] if few_points else SQUARES)))
+        if few_points:
+            wide = work.fork()
+            interpolate(wide, hinted=hinted, strongest=False)
+            norms.square_lengths(gathered(wide, instances.gradient_steps(work, terms)))
+            yield work.then(search(wide, attempts=LINEAR + SQUARES[:2]))
+            yield work.then(full.then(search(squared, attempts=SQUARES[2:])))
         yield work.then(search(full, attempts=DEEP))
         lifted = work.fork()
         if lifting.prove_entrywise(lifted, self.refute):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from verify.kernel.normal_form import MAX_UNROLLED, Algebra
-from verify.language.definitions import next_term, recurrence_parts, unfold
+from verify.kernel.normal_form import Algebra
+from verify.language.definitions import unfold
 from verify.language.node import Node
 from verify.language.operators import Sort
-from verify.language.shapes import is_integer, is_norm
+from verify.language.shapes import is_norm
 
 
 class Terms:
@@ -22,21 +22,10 @@ class Terms:
         if node in self.all:
             return
         self.all[node] = None
-        if node.bound or node.op in {"variable", "state"}:
-            return
-        for part in (*node.args, *self._meanings(node)):
+        meaning = unfold(node) or self.algebra.unrolled(node) if node.sort is Sort.VALUE else None
+        parts = () if node.bound or node.op in {"variable", "state"} else node.args
+        for part in parts if meaning is None else (*parts, meaning):
             self._visit(part)
-
-    def _meanings(self, node: Node) -> list[Node]:
-        if node.op == "at" and node.args[0].op == "state":
-            sequence, time = node.args[0], self.algebra.form(node.args[1])
-            if not time:
-                return [recurrence_parts(sequence.args[0])[2][sequence.data]]
-            earlier = self.algebra.canonical(node.args[1] - 1)
-            if 1 <= time.constant_term <= MAX_UNROLLED and is_integer(earlier):
-                return [next_term(sequence, earlier)]
-        meaning = unfold(node) if node.sort is Sort.VALUE else None
-        return [] if meaning is None else [meaning]
 
     def distinct(self, nodes: Iterable[Node]) -> list[Node]:
         """The first of each group of terms with one normal form."""

@@ -49,6 +49,9 @@ def _facts(size: Expression | None) -> dict[str, Fact]:
             given=[smooth(f, upper), upper > 0],
             source=_NONCONVEX,
         ),
+        "strongly_convex_is_convex": fact(
+            convex(f), given=[strongly_convex(f, lower), lower >= 0], source="the definitions"
+        ),
         "tangent_is_only_subgradient": fact(
             f.grad(x) == g, given=is_subgradient(g, f, x), source="Fermat's rule for f - <g, ·>"
         ),

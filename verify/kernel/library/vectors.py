@@ -2,7 +2,7 @@
 
 from verify.kernel.library.fact import fact
 from verify.language.authoring.declarations import any_norm, dimensions, matrix, vectors
-from verify.language.authoring.mathematics import column_norms, dual, inf, inner, norm, total, zeros
+from verify.language.authoring.mathematics import column_norms, dual, inf, inner, norm, total
 
 n, m = dimensions("n m")
 u, v, w = vectors("u v w", m)
@@ -35,7 +35,8 @@ FACTS = {
         source="the equivalence constants of the 1-, 2- and ∞-norms",
     ),
     "square_nonnegative": fact(inner(u, u) >= 0, source=_SUMS),
-    "norm_definite": fact(u == zeros(m), given=N(u) <= 0, source=_NORM),
+    "square_positive": fact(inner(u - v, u - v) > 0, given=u != v, source=_SUMS),
+    "norm_positive": fact(N(u - v) > 0, given=u != v, source=_NORM),
     "triangle_inequality": fact(N(u + v) <= N(u) + N(v), source=_NORM),
     "cauchy_schwarz": fact(
         inner(u, v) ** 2 <= inner(u, u) * inner(v, v), source="the Cauchy–Schwarz inequality"

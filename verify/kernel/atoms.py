@@ -96,6 +96,9 @@ class Atoms:
     def _polynomial_signs(self, polynomial: Polynomial, known: Mapping[Polynomial, Signs]) -> Signs:
         def of_power(atom: int, power: int) -> Signs:
             own = signs.signs_of(self.nodes[atom]) & known.get(single(atom), signs.ANY)
+            if known and 0 in own and atom in self.powers:
+                # A root or an absolute value vanishes only where its argument does.
+                own &= signs.NONZERO | self.signs(self.powers[atom][1], known)
             return signs.power_signs(own, power)
 
         terms = (

@@ -25,7 +25,7 @@ from verify.kernel.subdivision import check_subdivision
 from verify.language.errors import StatementError
 from verify.language.node import Node, inner
 from verify.language.operators import RELATIONS
-from verify.language.signs import NONNEGATIVE, Signs, product_signs, sum_signs
+from verify.language.signs import Signs, power_signs, product_signs, sum_signs
 from verify.language.statement import Statement
 
 CLOSING = (Contradiction, Combine, Subdivide)
@@ -122,15 +122,15 @@ def _check_combination(context: Context, terms: tuple[Term, ...]) -> None:
             raise InvalidCertificateError("a term multiplies scalars and scalar comparisons only")
         weight, square = algebra.form(term.weight), algebra.form(inner(term.square, term.square))
         gaps = [gap(relation) for relation in relations]
-        rows.append((weight, square, [allowed for _, allowed in gaps]))
+        rows.append((weight, algebra.form(term.square), [allowed for _, allowed in gaps]))
         values.append(prod((algebra.form(value) for value, _ in gaps), start=weight * square))
     total = algebra.reduce(Ratio.sum(values))
 
     # Reading the facts' own signs is slow, so the declared ones are tried first.
     for signs_of in (algebra.signs, context.signs):
         possible = sum_signs(
-            product_signs([signs_of(weight), NONNEGATIVE & signs_of(square), *allowed])
-            for weight, square, allowed in rows
+            product_signs([signs_of(weight), power_signs(signs_of(root), 2), *allowed])
+            for weight, root, allowed in rows
         )
         if not possible & signs_of(total):
             return

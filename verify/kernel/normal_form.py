@@ -5,7 +5,7 @@ is zero, and the two have the same value. Inner products expand bilinearly into 
 <Z u, Z v>, so equal forms mean equal values in every dimension.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Hashable
 from fractions import Fraction
 from math import prod
 
@@ -29,6 +29,7 @@ class Algebra(Elementary):
     def __init__(self) -> None:
         super().__init__()
         self._forms: dict[Node, Ratio] = {}
+        self._images: dict[Hashable, Ratio] = {}
         self._ranks: dict[Node, int] = {}
 
     def form(self, node: Node) -> Ratio:
@@ -73,9 +74,9 @@ class Algebra(Elementary):
             case "min" | "max":
                 return self.extreme(op, *map(self.form, args))
             case "total":
-                return self._linear(self.form(args[0]), args[0], self._total)
+                return self._linear(args[0], None)
             case "inner":
-                return self._linear(self.form(args[0] * args[1]), args[0], self._total)
+                return self._linear(args[0] * args[1], None)
             case "matmul":
                 return self._product(args[0], args[1])
             case "entry":
@@ -98,35 +99,39 @@ class Algebra(Elementary):
             return self.form(primitive.args[0])  # spares every squared norm an atom
         return self.power(self.form(base), power)
 
-    def parts(self, vector: Ratio, like: Node) -> Iterator[tuple[Ratio, Node]]:
-        """A vector's form as a sum of scalar coefficients times vectors that have none."""
-        scalar_below, vector_below = _ONE, _ONE
-        for polynomial, power in vector.denominator.items():
-            factor = Ratio.polynomial(polynomial)
-            if self.is_vector(factor):
-                vector_below *= factor**-power
-            else:
-                scalar_below *= factor**-power
-        groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = {}
-        for monomial, coefficient in vector.numerator:
-            entries = tuple(item for item in monomial if self.nodes[item[0]].shape)
-            scalars = tuple(item for item in monomial if not self.nodes[item[0]].shape)
-            groups.setdefault(entries, []).append((scalars, coefficient))
-        for entries, terms in groups.items():
-            unit = (Ratio.polynomial([(entries, Fraction(1))]) * vector_below).cancelled()
-            yield Ratio.polynomial(terms) * scalar_below, self.node(unit, like.shape)
-
     def is_vector(self, ratio: Ratio) -> bool:
         return any(self.nodes[atom].shape for atom in ratio.atoms)
 
-    def _linear(self, vector: Ratio, like: Node, image: Callable[[Node], Ratio]) -> Ratio:
-        return Ratio.sum(scale * image(unit) for scale, unit in self.parts(vector, like))
+    def _linear(self, vector: Node, matrix: Node | None) -> Ratio:
+        """The matrix times the vector, or with no matrix the sum of its entries.
+
+        The vector is split into scalar coefficients times units, which have no scalar factor.
+        """
+        form = self.form(vector)
+        below = {f: p for f, p in form.denominator.items() if self.is_vector(Ratio.polynomial(f))}
+        groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = {}
+        for monomial, coefficient in form.numerator:
+            entries = tuple(item for item in monomial if self.nodes[item[0]].shape)
+            scalars = tuple(item for item in monomial if not self.nodes[item[0]].shape)
+            groups.setdefault(entries, []).append((scalars, coefficient))
+        parts = []
+        for entries, terms in groups.items():
+            key = (matrix, vector.shape, entries, frozenset(below.items()))
+            if key not in self._images:
+                ratio = Ratio.polynomial([(entries, Fraction(1))]) * Ratio.over(below)
+                unit = self.node(ratio.cancelled(), vector.shape)
+                self._images[key] = (
+                    self._total(unit) if matrix is None else self.atom(matrix @ unit)
+                )
+            parts.append(Ratio.polynomial(terms) * self._images[key])
+        scalar_below = {f: p for f, p in form.denominator.items() if f not in below}
+        return Ratio.sum(parts) * Ratio.over(scalar_below)
 
     def _product(self, matrix: Node, vector: Node) -> Ratio:
         transposed = matrix.op == "transpose"
         core = matrix.args[0] if transposed else matrix
         if core.op == "variable":
-            return self._linear(self.form(vector), vector, lambda unit: self.atom(matrix @ unit))
+            return self._linear(vector, matrix)
         if core.op == "transpose":
             return self.form(core.args[0] @ vector)
         parts = [_transpose(a) if transposed and a.shape else a for a in core.args]

@@ -46,6 +46,11 @@ class Ratio:
         return Ratio(_thaw(tuple(terms)))
 
     @staticmethod
+    def over(denominator: Mapping[Polynomial, int]) -> Ratio:
+        """One over a product of irreducible polynomials."""
+        return Ratio(_ring(0).one, denominator)
+
+    @staticmethod
     def sum(parts: Iterable[Ratio]) -> Ratio:
         level = list(parts) or [Ratio.of(0)]
         while len(level) > 1:
@@ -80,6 +85,9 @@ class Ratio:
         return Ratio(-self._element, self.denominator)
 
     def __add__(self, other: Ratio) -> Ratio:
+        if self.denominator == other.denominator:
+            left, right = _align(self._element, other._element)
+            return Ratio(left + right, self.denominator)
         common = dict(self.denominator)
         for factor, power in other.denominator.items():
             common[factor] = max(power, common.get(factor, 0))
@@ -117,7 +125,7 @@ class Ratio:
 
     def over_denominator(self) -> Ratio:
         """One over the denominator."""
-        return Ratio(_ring(0).one, self.denominator)
+        return Ratio.over(self.denominator)
 
     def factors(self) -> tuple[Fraction, dict[Polynomial, int]]:
         """A constant and irreducible factors; those of the denominator have negative powers."""

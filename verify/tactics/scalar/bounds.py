@@ -1,0 +1,92 @@
+"""Bounds from the library for each transcendental atom, after which the atoms are just variables."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, permutations
+from math import ceil, floor
+
+from verify.kernel.certificate import Proof
+from verify.language.node import ONE, ZERO, Node
+from verify.tactics.scalar.boxes import by_subdivision
+from verify.tactics.scalar.case import Case, StuckError
+from verify.tactics.scalar.forms import nested_atoms, transcendentals, unknowns_of
+from verify.tactics.scalar.positivity import by_products, by_squares
+from verify.tactics.scalar.samples import Samples, fraction_of
+
+_MOST_ATOMS = 6
+_DIGITS = 10**4
+
+
+def by_library_bounds(case: Case) -> Proof:
+    algebra, forms = case.algebra, [constraint.form for constraint in case.constraints]
+    atoms = transcendentals(algebra, *forms)
+    if len(atoms) > _MOST_ATOMS:
+        raise StuckError
+    for instances in (_single, _pairs, _doubles):
+        added = list(instances(atoms))
+        for name, values in added:
+            case.domain += tuple(case.read(case.cite(name, **values)))
+        if (_enclose_constants(case) or added) and (proof := case.attempt(_products, 0.5)):
+            return proof
+        if added and instances is _single and (proof := case.attempt(_squares, 0.3)):
+            return proof
+    raise StuckError
+
+
+def _products(case: Case) -> Proof:
+    return by_products(case, 2500)
+
+
+def _squares(case: Case) -> Proof:
+    return by_squares(case, 0, 150)
+
+
+_Instances = Iterator[tuple[str, dict[str, Node]]]
+
+
+def _single(atoms: list[Node]) -> _Instances:
+    for atom in atoms:
+        x = atom.args[0]
+        if atom.op in {"exp", "log"}:
+            base = ZERO if atom.op == "exp" else ONE
+            yield f"{atom.op}_tangent", {"x": x, "y": base}
+            yield f"{atom.op}_tangent", {"x": base, "y": x}
+        if atom.op in {"sin", "cos", "atan"}:
+            yield f"{atom.op}_range", {"x": x}
+        if atom.op in {"exp", "sin", "cos", "atan"}:
+            yield f"{atom.op}_taylor", {"x": x}
+
+
+def _pairs(atoms: list[Node]) -> _Instances:
+    for first, second in permutations(atoms, 2):
+        if first.op == second.op and first.op in {"exp", "log"}:
+            yield f"{first.op}_tangent", {"x": first.args[0], "y": second.args[0]}
+    for first, second in combinations(atoms, 2):
+        if first.op == second.op == "atan":
+            yield "atan_increasing", {"x": first.args[0], "y": second.args[0]}
+
+
+def _doubles(atoms: list[Node]) -> _Instances:
+    """The tangent with half the slope, which is how x >= a log x is usually inverted."""
+    for first, second in permutations(atoms, 2):
+        if first.op == second.op == "log":
+            yield "log_tangent", {"x": first.args[0], "y": 2 * second.args[0]}
+
+
+def _enclose_constants(case: Case) -> bool:
+    """Put each constant atom that has no bounds yet between two decimals."""
+    algebra, before = case.algebra, case.domain
+    bounded = {c.form.atoms for c in case.domain}
+    for atom in nested_atoms(algebra, *(constraint.form for constraint in case.constraints)):
+        node = algebra.nodes[atom]
+        (value,) = Samples(algebra, {}, 1).of_node(node) if not unknowns_of(node) else (None,)
+        if value is not None and (atom,) not in bounded and abs(value) < 2**64:
+            middle = fraction_of(value) * _DIGITS
+            for bound in (node > Fraction(ceil(middle) - 1, _DIGITS), node < Fraction(floor(middle) + 1, _DIGITS)):
+                case.domain += (case.lemma(bound, _as_constant),)
+    return case.domain is not before
+
+
+def _as_constant(case: Case) -> Proof:
+    case.domain = ()
+    return by_subdivision(case)

@@ -1,0 +1,133 @@
+"""Reading and building normal forms as polynomials in chosen atoms.
+
+An *unknown* is an atom that is not an elementary function of others: a variable, but also one
+coordinate of a vector, a norm or an inner product.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import lru_cache
+
+from verify.enclosure.interval import OPERATIONS
+from verify.kernel.normal_form import Algebra
+from verify.kernel.ratios import Monomial, Ratio, single
+from verify.language.node import Node
+
+UNIT, NIL = Ratio.of(1), Ratio.of(0)
+PIECEWISE = frozenset({"abs", "min", "max", "sign"})
+ROUNDING = frozenset({"floor", "ceil"})
+
+
+@lru_cache(maxsize=1 << 14)
+def parts_of(node: Node) -> tuple[Node, ...]:
+    """The subterms down to the unknowns, arguments first."""
+    inside = map(parts_of, node.args) if node.op in OPERATIONS else ()
+    return tuple(dict.fromkeys([*(part for parts in inside for part in parts), node]))
+
+
+@lru_cache(maxsize=1 << 14)
+def unknowns_of(node: Node) -> tuple[Node, ...]:
+    return tuple(p for p in parts_of(node) if p.op != "number" and p.op not in OPERATIONS)
+
+
+def unknowns(algebra: Algebra, *forms: Ratio) -> tuple[Node, ...]:
+    atoms = (algebra.nodes[atom] for form in forms for atom in form.atoms)
+    return tuple(dict.fromkeys(unknown for atom in atoms for unknown in unknowns_of(atom)))
+
+
+def nested_atoms(algebra: Algebra, *forms: Ratio) -> list[int]:
+    """The atoms of the forms and of those atoms' arguments, innermost first."""
+    found: dict[int, None] = {}
+
+    def visit(form: Ratio) -> None:
+        for atom in form.atoms:
+            if atom not in found:
+                node = algebra.nodes[atom]
+                for argument in node.args if node.op in OPERATIONS else ():
+                    visit(algebra.form(argument))
+                found[atom] = None
+
+    for form in forms:
+        visit(form)
+    return list(found)
+
+
+def is_root(node: Node) -> bool:
+    return node.op == "sqrt" or (node.op == "pow" and node.args[1].op == "number")
+
+
+def is_exponential(node: Node) -> bool:
+    """Whether an atom is exp(u), or a root of that."""
+    return node.op == "exp" or (is_root(node) and node.args[0].op == "exp")
+
+
+def transcendentals(algebra: Algebra, *forms: Ratio) -> list[Node]:
+    """The atoms, at any depth, that are not algebraic functions of the unknowns."""
+    nodes = (algebra.nodes[atom] for atom in nested_atoms(algebra, *forms))
+    return [n for n in nodes if n.op in OPERATIONS and not is_root(n) and unknowns_of(n)]
+
+
+def complexity(algebra: Algebra, form: Ratio) -> tuple[int, int, int, int]:
+    """Orders forms from simple to hard."""
+    degree = max((sum(power for _, power in monomial) for monomial, _ in form.numerator), default=0)
+    roots = sum(is_root(algebra.nodes[atom]) for atom in nested_atoms(algebra, form))
+    return len(transcendentals(algebra, form)), roots, degree, len(form.numerator)
+
+
+def replaced(node: Node, old: Node, new: Node) -> Node:
+    """Substitute for an unknown, but not inside other unknowns."""
+    done = {old: new}
+    for part in parts_of(node):
+        if part not in done:
+            inside = part.op in OPERATIONS and old in parts_of(part)
+            done[part] = part.with_args(done[arg] for arg in part.args) if inside else part
+    return done[node]
+
+
+def of_atom(atom: int) -> Ratio:
+    return Ratio.polynomial(single(atom))
+
+
+def of_monomial(monomial: Monomial) -> Ratio:
+    return Ratio.polynomial([(monomial, Fraction(1))])
+
+
+def factors_of(form: Ratio) -> Iterator[tuple[Ratio, int]]:
+    return ((Ratio.polynomial(factor), power) for factor, power in form.factors()[1].items())
+
+
+def collect(form: Ratio, chosen: Callable[[int], bool]) -> dict[Monomial, Ratio]:
+    """The numerator's coefficients as a polynomial in the chosen atoms."""
+    groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = {}
+    for monomial, coefficient in form.numerator:
+        key = tuple(item for item in monomial if chosen(item[0]))
+        rest = tuple(item for item in monomial if item not in key)
+        groups.setdefault(key, []).append((rest, coefficient))
+    return {key: Ratio.polynomial(terms) for key, terms in groups.items()}
+
+
+def coefficients(form: Ratio, atom: int) -> list[Ratio]:
+    """The numerator's coefficients by the power of one atom, from the constant one up."""
+    groups = {key[0][1] if key else 0: c for key, c in collect(form, atom.__eq__).items()}
+    return [groups.get(power, NIL) for power in range(max(groups, default=0) + 1)]
+
+
+def carriers(algebra: Algebra, form: Ratio, unknown: Node) -> list[int]:
+    """The atoms through which a form depends on an unknown."""
+    return [atom for atom in form.atoms if unknown in unknowns_of(algebra.nodes[atom])]
+
+
+def as_polynomial(algebra: Algebra, form: Ratio, unknown: Node) -> list[Ratio] | None:
+    """The coefficients of a form that is a polynomial in the unknown, from the constant one up."""
+    through, below = carriers(algebra, form, unknown), form.over_denominator()
+    if [algebra.nodes[atom] for atom in through] != [unknown] or through[0] in below.atoms:
+        return None
+    return [(part * below).cancelled() for part in coefficients(form, through[0])]
+
+
+def as_linear(algebra: Algebra, form: Ratio, unknown: Node) -> tuple[Ratio, Ratio] | None:
+    """The slope and the root of a form that is linear in the unknown."""
+    parts = as_polynomial(algebra, form, unknown)
+    if parts is None or len(parts) != 2:
+        return None
+    return parts[1], algebra.reduce(-parts[0] / parts[1])

@@ -1,0 +1,119 @@
+"""Undoing a function in the target: squaring a root away, taking logarithms, exponentiating."""
+
+from fractions import Fraction
+from math import gcd, lcm
+
+from verify.kernel.certificate import Proof, Term
+from verify.enclosure.interval import OPERATIONS
+from verify.language.node import ONE, Node
+from verify.kernel.ratios import Ratio
+from verify.language.signs import NONNEGATIVE, POSITIVE
+from verify.tactics.scalar.case import Case, StuckError
+from verify.tactics.scalar.constraint import Constraint, order
+from verify.tactics.scalar.forms import (
+    NIL,
+    coefficients,
+    collect,
+    is_exponential,
+    is_root,
+    nested_atoms,
+    of_atom,
+    of_monomial,
+    unknowns_of,
+)
+
+_LARGEST_POWER = 12
+
+
+def by_squaring(case: Case) -> Proof:
+    """For a target b + a√p, multiply by its conjugate b - a√p, whichever sign that has."""
+    algebra, target = case.algebra, case.target
+    arguments = [algebra.form(arg) for a in target.form.atoms for arg in _arguments(case, a)]
+    hidden = nested_atoms(algebra, *arguments)
+    roots = [a for a in target.form.atoms if algebra.nodes[a].op == "sqrt" and a not in hidden]
+    if not roots or not target.is_inequality or target.form.denominator:
+        raise StuckError
+    root = max(roots, key=lambda atom: (bool(unknowns_of(algebra.nodes[atom])), atom))
+    rational, scale = coefficients(target.form, root)
+    if not rational:
+        raise StuckError
+    surd = scale * of_atom(root)
+    conjugate = rational - surd
+    norm = algebra.reduce(target.form * conjugate)
+
+    def conjugate_is_positive(child: Case) -> Proof:
+        side = child.target
+        terms = [target.term(algebra), side.term(algebra)]
+        positive = child.derive_sign(rational, POSITIVE, terms, Ratio.of(2))
+        child.aim_at([positive, _times(child, target, side, norm, target.is_strict)])
+        return child.finish()
+
+    case.stated(target)
+    side = case.lemma(algebra.node(-conjugate) >= 0, conjugate_is_positive)
+    terms = [target.term(algebra), side.term(algebra)]
+    signed = case.derive_sign(surd, target.signs, terms, Ratio.of(2))
+    if target.is_strict:
+        signed = case.derive_sign(scale, POSITIVE, [signed.term(algebra)], of_atom(root))
+    else:
+        signed = case.derive_sign(surd * of_atom(root), NONNEGATIVE, [signed.term(algebra, of_atom(root))])
+    case.aim_at([signed, _times(case, target, side, -norm, False)])
+    return case.finish()
+
+
+def _times(case: Case, left: Constraint, right: Constraint, form: Ratio, strict: bool) -> Constraint:
+    term = Term(ONE, (case.stated(left), case.stated(right)))
+    return case.derive_sign(form, order(strict), [term])
+
+
+def _arguments(case: Case, atom: int) -> tuple[Node, ...]:
+    node = case.algebra.nodes[atom]
+    return node.args if node.op in OPERATIONS else ()
+
+
+def by_logarithms(case: Case) -> Proof:
+    """A target with two groups of powers, P - Q with Q > 0, becomes log P - log Q."""
+    algebra, target = case.algebra, case.target
+
+    def is_power(atom: int) -> bool:
+        node = algebra.nodes[atom]
+        return bool(unknowns_of(node)) and (is_exponential(node) or (is_root(node) and node.op == "pow"))
+
+    groups = [of_monomial(key) * part for key, part in collect(target.form, is_power).items()]
+    if len(groups) != 2 or not target.is_inequality or case.history[-1:] == ("exponentials",):
+        raise StuckError
+    larger, smaller = sorted(groups, key=lambda group: case.samples.signs(group).count(-1))
+    if case.signs(-smaller) != POSITIVE:
+        if "sign of a side" in case.history[-1:]:
+            raise StuckError
+        case.history += ("sign of a side",)
+        case.assume(-smaller, POSITIVE)
+    case.history += ("logarithms",)
+    name = "log_increasing" if target.is_strict else "log_nondecreasing"
+    return _through(case, name, -smaller, larger, Ratio.of(1))
+
+
+def by_exponentials(case: Case) -> Proof:
+    """A target a × (Σ rᵢ log uᵢ + c), with rational rᵢ and constant c, becomes Π uᵢ^rᵢ - exp(-c)."""
+    algebra, target = case.algebra, case.target
+    groups = collect(target.form, lambda atom: algebra.nodes[atom].op == "log")
+    rest = groups.pop((), NIL)
+    if not groups or not target.is_inequality or any(key[1:] or key[0][1] > 1 for key in groups):
+        raise StuckError
+    weights = [part.constant for part in groups.values()]
+    if None in weights or any(unknowns_of(algebra.nodes[atom]) for atom in rest.atoms):
+        raise StuckError
+    values = [Fraction(weight or 0) for weight in weights]
+    scale = Fraction(lcm(*(v.denominator for v in values)), gcd(*(v.numerator for v in values)))
+    if max(map(abs, values)) * scale > _LARGEST_POWER:
+        raise StuckError
+    case.history += ("exponentials",)
+    name = "exp_increasing" if target.is_strict else "exp_nondecreasing"
+    return _through(case, name, NIL, target.form * Ratio.of(scale), Ratio.of(scale))
+
+
+def _through(case: Case, name: str, smaller: Ratio, larger: Ratio, scale: Ratio) -> Proof:
+    """Apply an increasing function to both sides of the target, which is their gap over `scale`."""
+    x, y = case.algebra.node(smaller), case.algebra.node(larger)
+    case.derive(x < y if case.target.is_strict else x <= y, [case.target.term(case.algebra, scale)])
+    case.aim_at(case.read(case.cite(name, x=x, y=y)))
+    return case.finish()

@@ -1,0 +1,183 @@
+"""Steps that lose nothing: solving equations, cancelling factors and eliminating bystanders."""
+
+from fractions import Fraction
+from math import floor, gcd, lcm
+
+from verify.kernel.ratios import Ratio
+from verify.language.node import equal, number
+from verify.language.shapes import is_integer
+from verify.language.signs import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
+from verify.tactics.scalar.case import Case
+from verify.tactics.scalar.constraint import Constraint, order
+from verify.tactics.scalar.forms import UNIT, as_linear, complexity, factors_of, unknowns
+
+_MOST_RESOLVENTS = 12
+
+
+def false_constraint(case: Case) -> Constraint | None:
+    """One whose form evidently has another sign."""
+    return next((c for c in case.constraints if not case.signs(c.form) & c.signs), None)
+
+
+def simplify(case: Case) -> bool:
+    """Take one simplifying step, and say whether there was one."""
+    return any(move(case) for move in _MOVES)
+
+
+def _drop_redundant(case: Case) -> bool:
+    """Drop what is true by its form, and keep only the strongest of parallel bounds."""
+    best: dict[object, tuple[tuple[Fraction, bool], Constraint]] = {}
+    for constraint in case.domain:
+        form = constraint.form
+        if case.algebra.signs(form) <= constraint.signs and not _is_unknown(case, form):
+            continue
+        form *= Ratio.of(1 / (abs if constraint.is_inequality else Fraction)(form.numerator[-1][1]))
+        offset = form.constant_term if constraint.is_inequality else Fraction(0)
+        key = _key(form - Ratio.of(offset)), constraint.is_inequality or constraint.signs
+        strength = -offset, constraint.is_strict
+        if key not in best or strength > best[key][0]:
+            best[key] = strength, constraint
+    before, case.domain = case.domain, tuple(constraint for _, constraint in best.values())
+    return len(case.domain) < len(before)
+
+
+def _sharpen(case: Case) -> bool:
+    """A weak inequality becomes an equation if its reverse holds, and strict if it cannot be one."""
+    for constraint in case.constraints:
+        signs = case.signs(constraint.form) & constraint.signs
+        if signs != constraint.signs and signs in (NOUGHT, POSITIVE, NEGATIVE) and constraint.form:
+            form = -constraint.form if signs == NEGATIVE else constraint.form
+            case.replace(constraint, case.derive_sign(form, signs if 0 in signs else POSITIVE))
+            return True
+    return False
+
+
+def _key(form: Ratio) -> object:
+    return form.numerator, tuple(sorted(form.denominator.items()))
+
+
+def _is_unknown(case: Case, form: Ratio) -> bool:
+    return case.algebra.only_atom(form) in unknowns(case.algebra, form)
+
+
+def _solve_equation(case: Case) -> bool:
+    algebra, names = case.algebra, case.unknowns
+    options = []
+    for equation in (c for c in case.constraints if c.signs == NOUGHT):
+        for name in unknowns(algebra, equation.form):
+            line = as_linear(algebra, equation.form, name)
+            inside_another = any(name is not other and name in other.free for other in names)
+            if line is None or inside_another or 0 in case.signs(line[0]):
+                continue
+            value = algebra.node(line[1])
+            if not is_integer(name) or is_integer(value):
+                options.append((complexity(algebra, line[0]), equation, name, value, line[0]))
+    if not options:
+        return False
+    _, equation, name, value, slope = min(options, key=lambda option: option[0])
+    case.derive(equal(name, value), [equation.term(algebra)], slope)
+    case.domain = tuple(c for c in case.domain if c is not equation)
+    case.rewrite(equal(name, value))
+    return True
+
+
+def _split_products(case: Case) -> bool:
+    """In the domain, the signs of all the factors say more than the sign of their product."""
+    for constraint in case.domain:
+        factors = list(factors_of(constraint.form))
+        if constraint.is_inequality and [power for _, power in factors] != [1]:
+            signs = [case.signs(factor) for factor, _ in factors]
+            if all(len(own - NOUGHT) == 1 for own in signs):
+                pairs = zip(factors, signs, strict=True)
+                simpler = [Constraint(f if 1 in s else -f, order(0 not in s)) for (f, _), s in pairs]
+                case.replace(constraint, *simpler)
+                return True
+    return False
+
+
+def _cancel_factors(case: Case) -> bool:
+    """Take factors of known sign out of the target."""
+    known = UNIT
+    for factor, power in factors_of(case.target.form):
+        signs = case.signs(factor)
+        if power < 0 or 0 not in case.target.signs:
+            signs -= NOUGHT
+        if signs in (POSITIVE, NEGATIVE):
+            known *= (factor if signs == POSITIVE else -factor) ** power
+        elif signs == NONZERO:
+            known *= factor ** (2 * int(power / 2))
+    if known.constant is None:
+        divide(case, known)
+    return known.constant is None
+
+
+def divide(case: Case, divisor: Ratio) -> None:
+    """Divide the target by a form that is evidently positive wherever the target holds."""
+    target, algebra = case.target, case.algebra
+    quotient = (target.form / divisor).cancelled()
+    case.target = case.derive_sign(quotient, target.signs, [target.term(algebra)], divisor)
+
+
+def _round_bounds(case: Case) -> bool:
+    """A bound on an integer can be moved to the next integer."""
+    algebra = case.algebra
+    for constraint in case.constraints:
+        form = constraint.form
+        whole = form.atoms and all(is_integer(algebra.nodes[atom]) for atom in form.atoms)
+        if not whole or form.denominator or not constraint.is_inequality:
+            continue
+        values = [value for monomial, value in form.numerator if monomial]
+        scale = Fraction(lcm(*(v.denominator for v in values)), gcd(*(v.numerator for v in values)))
+        bound = -form.constant_term * scale
+        if bound.denominator == 1 and not constraint.is_strict:
+            continue
+        integer, below = algebra.node(form * Ratio.of(scale) + Ratio.of(bound)), number(floor(bound))
+        case.derive(below < integer, [constraint.term(algebra, Ratio.of(scale))])
+        (rounded,) = case.read(case.cite("integer_gap", j=below, k=integer))
+        case.replace(constraint, rounded)
+        return True
+    return False
+
+
+def _eliminate_bystander(case: Case) -> bool:
+    """Fourier–Motzkin elimination of an unknown that the target does not mention."""
+    algebra, wanted = case.algebra, unknowns(case.algebra, case.target.form)
+    if not wanted or case.disjunctions:
+        return False
+    for name in (name for name in reversed(case.unknowns) if name not in wanted):
+        own = [c for c in case.domain if name in unknowns(algebra, c.form)]
+        sides: dict[Signs, list[tuple[Constraint, Ratio]]] = {POSITIVE: [], NEGATIVE: []}
+        for constraint in (c for c in own if c.signs != NONZERO):
+            line = as_linear(algebra, constraint.form, name) if constraint.is_inequality else None
+            if line is None or case.signs(line[0]) not in sides:
+                break
+            sides[case.signs(line[0])].append((constraint, line[0]))
+        else:
+            pairs = [(low, high) for low in sides[POSITIVE] for high in sides[NEGATIVE]]
+            if len(pairs) > (0 if is_integer(name) else _MOST_RESOLVENTS):
+                continue
+            resolvents = [_resolvent(case, *low, *high) for low, high in pairs]
+            case.domain = (*(c for c in case.domain if c not in own), *filter(None, resolvents))
+            return True
+    return False
+
+
+def _resolvent(
+    case: Case, low: Constraint, rise: Ratio, high: Constraint, fall: Ratio
+) -> Constraint | None:
+    algebra, signs = case.algebra, order(low.is_strict or high.is_strict)
+    form = algebra.reduce(high.form * rise - low.form * fall)
+    if algebra.signs(form) <= signs:
+        return None
+    return case.derive_sign(form, signs, [high.term(algebra, rise), low.term(algebra, -fall)])
+
+
+_MOVES = (
+    _drop_redundant,
+    _solve_equation,
+    _sharpen,
+    _split_products,
+    _cancel_factors,
+    _round_bounds,
+    _eliminate_bystander,
+)

@@ -1,0 +1,115 @@
+"""Changes of variable: to use a symmetry, to bring infinity near, or to make a root rational."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+
+from flint import arb
+
+from verify.kernel.certificate import Proof
+from verify.kernel.ratios import Ratio
+from verify.language.node import Node, equal, make
+from verify.language.shapes import is_integer
+from verify.language.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from verify.tactics.scalar.anchors import ends
+from verify.tactics.scalar.case import Case, StuckError
+from verify.tactics.scalar.forms import as_polynomial, nested_atoms, unknowns
+from verify.tactics.scalar.samples import sign_of
+
+_MOST_SCALED = 4
+
+
+def change(case: Case, old: Node, domain: str, value: Node, inverse: Callable[[Node], Node]) -> None:
+    """Name `value`, and write the unknown `old` as `inverse` of that name."""
+    new = case.let("u", domain, value)
+    equation = equal(old, inverse(new))
+
+    def by_definition(child: Case) -> Proof:
+        child.rewrite(equal(new, value))
+        return child.finish()
+
+    case.lemma(equation, by_definition)
+    case.rewrite(equation)
+
+
+def by_scaling(case: Case) -> Proof:
+    """If scaling some unknowns up and others down only scales the target, one of them can go."""
+    names = unknowns(case.algebra, case.target.form)
+    if not 2 <= len(names) <= _MOST_SCALED or case.samples.size < 4 or case.history.count("scaling") > 1:
+        raise StuckError
+    for weights in _symmetries(case, names):
+        moving = [(name, weight) for name, weight in zip(names, weights, strict=True) if weight]
+        pivots = [pair for pair in moving if -1 not in case.signs(case.algebra.form(pair[0]))]
+        if not pivots:
+            continue
+        pivot, own = max(reversed(pivots), key=lambda pair: case.signs(case.algebra.form(pair[0])) == POSITIVE)
+        case.history += ("scaling",)
+        if case.signs(case.algebra.form(pivot)) != POSITIVE:
+            case.assume(case.algebra.form(pivot), POSITIVE)
+        for name, weight in moving:
+            if name is not pivot:
+                unit = pivot if weight == own else 1 / pivot
+                change(case, name, "real", name / unit, unit.__mul__)
+        return case.finish()
+    raise StuckError
+
+
+def _symmetries(case: Case, names: tuple[Node, ...]) -> Iterator[tuple[int, ...]]:
+    form = case.target.form
+    generic = [i for i, sign in enumerate(case.samples.signs(form)) if sign][:4]
+    points = case.samples.subset(generic)
+    for weights in product((1, 0, -1), repeat=len(names)):
+        moving = [weight for weight in weights if weight]
+        if len(moving) < 2 or moving[0] < 0 or len(generic) < 4:
+            continue
+        case.spend(0.2)
+        scaled = points
+        for name, weight in zip(names, weights, strict=True):
+            scaled = scaled.moved(name, [x * 2.0**weight for x in points.columns[name]])
+        first, *ratios = (a / b for a, b in zip(scaled.of(form), points.of(form), strict=True))
+        if all(sign_of(ratio - first) == 0 for ratio in ratios):
+            yield weights
+
+
+def by_inversion(case: Case) -> Proof:
+    """An unknown x that runs to infinity becomes u = 1/|x| or u = exp(-|x|), which runs to 0."""
+    algebra = case.algebra
+    atoms = [algebra.nodes[atom] for atom in nested_atoms(algebra, case.target.form)]
+    if "inversion" in case.history:
+        raise StuckError
+    for name in unknowns(algebra, case.target.form):
+        seen, (lower, upper) = case.samples.seen(algebra.form(name)), ends(case, name)
+        for side in (side for side, bounds in ((1, upper), (-1, lower)) if not bounds):
+            if not _vanishes_far_out(case, name, side):
+                continue
+            case.history += ("inversion",)
+            if make("exp", name) in atoms:
+                change(case, name, "positive", make("exp", -side * name), lambda u, s=side: -s * make("log", u))
+            else:
+                case.assume(algebra.form(side * name), POSITIVE)
+                change(case, name, "positive", side / name, lambda u, s=side: s / u)
+            return case.finish()
+    raise StuckError
+
+
+def _vanishes_far_out(case: Case, name: Node, side: int) -> bool:
+    """Whether the target's terms nearly cancel there, so that it is tight at infinity."""
+    form, points = case.target.form, case.samples.subset(range(min(4, case.samples.size)))
+    far = points.moved(name, [arb(side * 2**24)] * points.size)
+    terms = [far.of(Ratio.polynomial([term])) for term in form.numerator]
+    sizes = [sum(map(abs, row)) for row in zip(*terms, strict=True)]
+    return all(not abs(value) > size / 2**16 for value, size in zip(far.of(form), sizes, strict=True))
+
+
+def by_hyperbolic_angle(case: Case) -> Proof:
+    """With √(x² + 1) in the target, u = x + √(x² + 1) makes both x and the root rational."""
+    algebra, found = case.algebra, False
+    for atom in nested_atoms(algebra, case.target.form):
+        for name in unknowns(algebra, case.target.form):
+            if atom in algebra.powers and algebra.nodes[atom].op == "sqrt":
+                if not algebra.powers[atom][1] - algebra.form(name**2 + 1):
+                    value = name + algebra.nodes[atom]
+                    change(case, name, "positive", value, lambda u: (u - 1 / u) / 2)
+                    found = True
+    if not found:
+        raise StuckError
+    return case.finish()

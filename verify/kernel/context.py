@@ -82,25 +82,25 @@ class Context:
         return proposition.with_args(map(self.algebra.canonical, proposition.args))
 
     def _read_facts(self) -> None:
-        """Factoring is slow and few proofs need it, so facts are read only when asked for."""
-        if not self._unread:
-            return
+        """Factoring is slow and few proofs need it, so facts are read only when asked for.
+
+        Each is settled before the next, so what is evident does not depend on when that was.
+        """
         while self._unread:
-            difference, allowed = gap(self._unread.pop())
+            difference, allowed = gap(self._unread.pop(0))
             form = self.algebra.form(difference)
-            self._unsettled.append((form, allowed))
             # The form of a defined term is defined, and so are its atoms.
-            self._unsettled.append((form.over_denominator(), signs.NONZERO))
+            self._unsettled += [(form.over_denominator(), signs.NONZERO), (form, allowed)]
             for atom in sorted(set(form.atoms) - self._read_atoms):
                 self._read_atoms.add(atom)
                 needs = (
                     head(c) for c, necessary in conditions(self.algebra.nodes[atom]) if necessary
                 )
-                self._unread += filter(is_comparison, needs)
-        before = None
-        while before != self._factor_signs:
-            before = dict(self._factor_signs)
-            self._unsettled = [item for item in self._unsettled if not self._learn(*item)]
+                self._unread[:0] = filter(is_comparison, needs)
+            before = None
+            while before != self._factor_signs:
+                before = dict(self._factor_signs)
+                self._unsettled = [item for item in self._unsettled if not self._learn(*item)]
 
     def _learn(self, form: Ratio, allowed: Signs) -> bool:
         """Record the sign of a product, and say whether that settled all that it can tell."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -11,19 +11,25 @@ from verify.kernel.certificate import Proof, Step
 from verify.kernel.checker import all_steps
 from verify.kernel.logic import head, negate
 from verify.kernel.normal_form import Algebra
-from verify.kernel.rules import defined, infer
+from verify.kernel.rules import infer
 from verify.kernel.storage import proof_from_json
 from verify.language.node import Node, equal
 from verify.language.statement import Statement
 from verify.language.typesetting.boxes import Line, joined, words
-from verify.language.typesetting.layout import formula
 from verify.report import origins as named
+from verify.report import routine
 from verify.report.origins import Origin, Origins
 from verify.report.sums import WeightedSum, weighted_sum
+from verify.report.tidying import tidy_formula as formula
 from verify.report.wording import counted, title
 from verify.results import ClaimResult
 
 Prose: TypeAlias = tuple[str | Line, ...]
+
+HOW_TO_READ_SUMS = (
+    "Each sum is an identity with no negative term on its right. "
+    "A name in square brackets stands for that fact's larger side minus its smaller."
+)
 
 
 @dataclass(frozen=True)
@@ -34,6 +40,8 @@ class Passage:
     label: str = ""
     sum: WeightedSum | None = None
     inside: tuple[Passage, ...] = ()
+    # Whether it ends in what was to be shown, and not in a contradiction.
+    reaches_goal: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,12 +51,26 @@ class Argument:
     # Steps that the reader would have been shown, had there been room.
     left_out: int
 
+    @property
+    def size(self) -> int:
+        return sum(1 for _ in _flattened(self.passages))
+
+    @property
+    def has_sums(self) -> bool:
+        return any(passage.sum for passage in _flattened(self.passages))
+
+
+def _flattened(passages: tuple[Passage, ...]) -> Iterator[Passage]:
+    for passage in passages:
+        yield passage
+        yield from _flattened(passage.inside)
+
 
 def argument(result: ClaimResult, results: Mapping[str, ClaimResult], most: int) -> Argument:
     """The claim's certificate, in at most about `most` passages."""
     proof, statement = proof_from_json(result.certificate), result.stated()
     titles = {results[id].stated(): title(results[id]) for id in result.uses if id in results}
-    narrator = _Narrator(statement, titles, most)
+    narrator = _Narrator(statement, titles, routine.side_conditions(proof), most)
     passages = narrator.tell(proof, Origins(), outermost=True)
     return Argument(passages, sum(1 for _ in all_steps(proof)), narrator.left_out)
 
@@ -57,6 +79,7 @@ def argument(result: ClaimResult, results: Mapping[str, ClaimResult], most: int)
 class _Narrator:
     statement: Statement
     titles: Mapping[Statement, str]
+    side_conditions: frozenset[Node]
     room: int
     left_out: int = 0
     labels: int = 0
@@ -66,7 +89,8 @@ class _Narrator:
         passages: list[Passage] = []
         for step in proof:
             if isinstance(step, steps.Have | steps.Resolve):
-                passages += self._subproof(step, origins, outermost)
+                told = self._subproof(step, origins, outermost)
+                passages += told if list(told) != passages[-1:] else ()
             elif (passage := self._single(step, origins)) and passage not in passages[-1:]:
                 self.room -= 1
                 passages.append(passage)
@@ -84,37 +108,41 @@ class _Narrator:
         for fact in also:
             origins.record(fact, origins[inference.uses[0]])
         is_conclusion = outermost and shown in self.statement.conclusions
-        if not is_conclusion and self._is_routine(shown, step.proof):
-            origins.record(shown, named.EVIDENT)
+        sources = [origins[fact] for inner in all_steps(step.proof) for fact in infer(inner).uses]
+        is_case = any(source.is_goal for source in sources)
+        if not is_conclusion and routine.is_evident(step.proof):
+            origins.record(shown, origins.of_restatement(shown, self.algebra))
             return ()
-        if self.room <= 0:
+        if not is_conclusion and not is_case and self._goes_without_saying(shown, step.proof):
+            origins.record(shown, next((s for s in sources if s.stands_for_fact), named.ROUTINE))
+            return ()
+        if self.room <= 0 and not outermost:
             self.left_out += 1 + sum(1 for _ in all_steps(step.proof))
             origins.record(shown, Origin(words("a step left out here"), False))
-            return ()
+            return (Passage(("…",)),)
         self.room -= 1
-        uses = (fact for inner in all_steps(step.proof) for fact in infer(inner).uses)
-        is_case = any(origins[fact].is_goal for fact in uses)
-        branch = origins.branch(keep_goal=is_case)
-        branch.record(negate(shown), Origin(words("this case"), False) if is_case else named.GOAL)
         if is_case:
-            inside = self.tell(step.proof, branch)
-            origins.record(shown, Origin(words("this case"), False))
-            return (
-                Passage(("Case ", formula(_plainly(negate(shown))), "."), inside=inside),
-                Passage(("There remains the case ", formula(_plainly(shown)), ".")),
-            )
+            branch = origins.branch(keep_goal=True)
+            branch.record(negate(shown), named.CASE)
+            origins.record(shown, named.CASE)
+            case = ("The case ", formula(_plainly(negate(shown))), " is impossible.")
+            return (Passage(case, inside=self.tell(step.proof, branch)),)
         if is_conclusion and len(self.statement.conclusions) == 1:
-            return self.tell(step.proof, branch)
+            return self._proof_of(shown, step.proof, origins)
         label = self._label()
-        inside = self.tell(step.proof, branch)
-        origins.record(shown, Origin(words(f"step {label}"), head(shown).op == "forall"))
+        inside = self._proof_of(shown, step.proof, origins)
+        origins.record(shown, Origin(words(f"step {label}")))
         return (Passage((formula(_plainly(shown)),), label, inside=inside),)
 
-    def _is_routine(self, shown: Node, proof: Proof) -> bool:
-        """Whether it is plain from signs, or only says that the statement's terms have values."""
-        if all(isinstance(step, steps.Contradiction | steps.Obtain) for step in proof):
-            return True
-        return shown in defined(*self.statement.hypotheses, *self.statement.conclusions)
+    def _goes_without_saying(self, shown: Node, proof: Proof) -> bool:
+        return shown in self.side_conditions or routine.is_routine(proof)
+
+    def _proof_of(self, goal: Node, proof: Proof, origins: Origins) -> tuple[Passage, ...]:
+        branch = origins.branch(keep_goal=False)
+        branch.record(negate(goal), named.GOAL)
+        passages = self.tell(proof, branch)
+        direct = passages and passages[-1].reaches_goal
+        return passages if direct else (Passage(("Suppose not.",)), *passages)
 
     def _single(self, step: Step, origins: Origins) -> Passage | None:
         """Records the facts that a step gives, and says what a reader must hear of it."""
@@ -153,7 +181,7 @@ class _Narrator:
                 subject = ("Apply the mean value theorem to ", formula(term))
                 passage = Passage((*subject, *span, formula(high), "."))
             case steps.Contradiction(fact):
-                passage = _evident(fact, origins)
+                passage = _evident(fact, origins, self.algebra)
             case steps.Combine(terms):
                 passage = _combined(weighted_sum(terms, origins, self.algebra))
             case steps.Subdivide():
@@ -176,23 +204,23 @@ def _obtained(fact: Node, variable: Node, instance: Node, origin: Origin) -> Pas
     return Passage(("Take any ", formula(variable), " with ", formula(instance.args[0]), "."))
 
 
-def _evident(fact: Node, origins: Origins) -> Passage:
+def _evident(fact: Node, origins: Origins, algebra: Algebra) -> Passage:
     opposite = head(negate(fact))
     if not origins[fact].is_goal:
-        return Passage(("By signs, ", formula(opposite), ", against ", origins[fact].name, "."))
-    if origins[opposite] is not named.DEFINED:
-        return Passage(("This is ", origins[opposite].name, "."))
-    if opposite.op == "eq":
-        return Passage(("With all definitions expanded, the two sides are the same expression.",))
-    return Passage(("Expanded and factored, ", formula(opposite), " holds by signs alone."))
+        return Passage(("But ", formula(opposite), ", which contradicts ", origins[fact].name, "."))
+    prose: Prose = ("Expanded and factored, this follows from the signs of its factors.",)
+    known = origins[opposite]
+    source = origins.of_restatement(opposite, algebra) if known is named.DEFINED else known
+    if source is not named.ROUTINE and not source.is_goal:
+        prose = ("This follows from ", source.name, ".")
+    elif opposite.op == "eq":
+        prose = ("With every definition expanded, the two sides are equal.",)
+    return Passage(prose, reaches_goal=True)
 
 
 def _combined(weighted: WeightedSum) -> Passage:
-    if weighted.direct:
-        return Passage(
-            ("This is an identity, and no term on its right is negative:",), sum=weighted
-        )
-    return Passage(("The signs of the terms on the right rule out this identity:",), sum=weighted)
+    prose = () if weighted.direct else ("The signs of its terms make this sum impossible:",)
+    return Passage(prose, sum=weighted, reaches_goal=weighted.direct)
 
 
 def _subdivided(step: steps.Subdivide) -> Passage:

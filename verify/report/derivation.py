@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from verify.language.typesetting.boxes import Line, latex, latex_text, pieces, width
 from verify.language.typesetting.context import folded, ranges, unfolded
 from verify.language.typesetting.layout import formula
-from verify.report.argument import Passage, argument
+from verify.report.argument import HOW_TO_READ_SUMS, Passage, argument
 from verify.report.sums import WeightedSum
 from verify.report.wording import counted, title
 from verify.results import ClaimResult
@@ -34,6 +34,7 @@ def derivation(result: ClaimResult, results: Mapping[str, ClaimResult]) -> str:
         parts.append("Assume\n" + _aligned(rf"&{_wrapped(h)} \tag{{H{k}}}" for k, h in numbered))
     conclusions = (f"&{_wrapped(formula(conclusion))}" for conclusion in statement.conclusions)
     parts += ["Then\n" + _aligned(conclusions), rf"\subsection*{{{_heading(result)}}}"]
+    parts += [HOW_TO_READ_SUMS] if told.has_sums else []
     parts += _passages(told.passages, 0)
     if told.left_out:
         parts.append(f"{counted(told.left_out, 'more step')} of the certificate are left out.")
@@ -80,6 +81,5 @@ def _weighted(weighted: WeightedSum) -> str:
     for position, summand in enumerate(weighted.summands):
         rows.append(rf"&\quad {'+' if position else '='} {_wrapped(summand.product)}")
     reasons = dict.fromkeys(reason for summand in weighted.summands for reason in summand.reasons)
-    used = [f"{_inline(name)}: {_inline(fact)}" for name, fact in reasons if fact]
     identity = _aligned(rows if weighted.summands else [rows[0] + " = 0"])
-    return f"\n{identity}" + ("\nby " + "; ".join(used) + "." if used else "")
+    return f"\n{identity}" + (f"\nIn order: {'; '.join(map(_inline, reasons))}." if reasons else "")

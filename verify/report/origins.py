@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from verify.kernel.logic import head
+from verify.kernel.logic import gap, head, is_comparison
+from verify.kernel.normal_form import Algebra
 from verify.language.node import Node
 from verify.language.typesetting.boxes import Line, words
 from verify.language.typesetting.layout import formula
@@ -18,6 +19,7 @@ _PROPERTIES = {
     "monotone": "monotonicity",
     "subgradient": "the subgradient inequality",
 }
+_EPONYMS = {"holder": "Hölder's inequality", "cauchy_schwarz": "Cauchy–Schwarz"}
 
 
 class Origin(NamedTuple):
@@ -29,9 +31,10 @@ class Origin(NamedTuple):
 
 
 GOAL = Origin(words("the negated goal"), False, True)
-SUPPOSED = Origin(words("assumed above"), False)
-EVIDENT = Origin(words("by signs"), False)
-DEFINED = Origin(words("its terms are defined"), False)
+SUPPOSED = Origin(words("an assumption above"), False)
+CASE = Origin(words("the present case"), False)
+ROUTINE = Origin(words("a routine step"), False)
+DEFINED = Origin(words("the domain of its terms"), False)
 
 
 def of_hypothesis(hypothesis: Node, position: int) -> Origin:
@@ -41,7 +44,10 @@ def of_hypothesis(hypothesis: Node, position: int) -> Origin:
 
 
 def of_library_fact(name: str) -> Origin:
-    return Origin(words(name.removesuffix("_on_the_line").replace("_", " ")))
+    if name == "square_nonnegative":
+        return Origin(words("its being a square"), False)
+    name = name.removesuffix("_on_the_line")
+    return Origin(words(_EPONYMS.get(name, name.replace("_", " "))))
 
 
 class Origins:
@@ -52,6 +58,15 @@ class Origins:
 
     def __getitem__(self, fact: Node) -> Origin:
         return self._known.get(fact) or self._known.get(head(fact), DEFINED)
+
+    def of_restatement(self, fact: Node, algebra: Algebra) -> Origin:
+        """The origin of a known comparison that says the same, up to a positive factor."""
+        if is_comparison(head(fact)):
+            wanted = _factored(head(fact), algebra)
+            for known in reversed(self._known):
+                if is_comparison(known) and _factored(known, algebra) == wanted:
+                    return self._known[known]
+        return ROUTINE
 
     def branch(self, *, keep_goal: bool) -> Origins:
         demoted = {f: SUPPOSED for f, o in self._known.items() if o.is_goal and not keep_goal}
@@ -66,3 +81,8 @@ class Origins:
             # To deny "A implies B" is to assume A, and to deny B.
             self.record(top.args[0], SUPPOSED if origin.is_goal else origin)
             self.record(top.args[1], origin)
+
+
+def _factored(comparison: Node, algebra: Algebra) -> object:
+    content, factors = algebra.form(gap(comparison)[0]).factors()
+    return content > 0, comparison.op in {"eq", "ne"} and comparison.op, factors

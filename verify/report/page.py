@@ -14,11 +14,11 @@ from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.layout import continuation, formula
 from verify.report import graph, pictures, wording
-from verify.report.argument import argument
+from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.papers import papers
 from verify.results import Run
 
-_MOST_PASSAGES = 40
+_MOST_PASSAGES = 60
 
 
 def _math(shown: Line | Node) -> Markup:
@@ -49,6 +49,7 @@ def page(run: Run) -> str:
         context=context,
         pictures=pictures,
         graphs=graph,
+        how_to_read_sums=HOW_TO_READ_SUMS,
         assignment=values.assignment,
         argument=partial(argument, results=results, most=_MOST_PASSAGES),
     )

@@ -10,14 +10,15 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
 from verify.language.node import ONE, ZERO, Node, inner, number
 from verify.language.typesetting.boxes import Line, fenced, joined, words
-from verify.language.typesetting.layout import PRODUCT, formula, operation
+from verify.language.typesetting.layout import PRODUCT, operation
 from verify.report.origins import Origins
+from verify.report.tidying import tidy, tidy_formula
 
 
 class Summand(NamedTuple):
     product: Line
-    # Each fact's name, with the fact itself where the product shows only the name.
-    reasons: tuple[tuple[Line, Line], ...]
+    # For each fact, whichever the product does not show: its name, or the fact itself.
+    reasons: tuple[Line, ...]
 
 
 class WeightedSum(NamedTuple):
@@ -29,11 +30,12 @@ class WeightedSum(NamedTuple):
 
 
 def weighted_sum(terms: Sequence[Term], origins: Origins, algebra: Algebra) -> WeightedSum:
+    terms = [term for term in terms if _form(term, algebra)]
     total = algebra.reduce(Ratio.sum([_form(term, algebra) for term in terms]))
     goals = [term for term in terms if any(origins[fact].is_goal for fact in term.facts)]
     if len(goals) != 1 or not _is_plain_goal(goals[0], origins):
         summands = tuple(_summand(term, origins) for term in terms)
-        return WeightedSum(formula(algebra.node(total)), summands, direct=False)
+        return WeightedSum(tidy_formula(algebra.node(total)), summands, direct=False)
     (goal,) = goals
     others = [term for term in terms if term is not goal]
     weight = goal.weight
@@ -44,7 +46,7 @@ def weighted_sum(terms: Sequence[Term], origins: Origins, algebra: Algebra) -> W
     factors = [weight, *map(_slack, facts), _squared(goal.square)]
     summands = tuple(_summand(term, origins) for term in others)
     if (rest := algebra.node(algebra.form(ZERO) - total)) is not ZERO:
-        summands += (Summand(formula(rest, PRODUCT), ((words("by its form"), ()),)),)
+        summands += (Summand(tidy_formula(rest, PRODUCT), ()),)
     return WeightedSum(_product(factors, alone=True), summands, direct=True)
 
 
@@ -79,18 +81,20 @@ def _squared(base: Node) -> Node:
 
 
 def _product(factors: Sequence[Node | Line], *, alone: bool = False) -> Line:
-    kept = [factor for factor in factors if factor is not ONE] or [ONE]
+    kept = [f for f in factors if not isinstance(f, Node) or tidy(f) is not ONE] or [ONE]
     if alone and len(kept) == 1 and isinstance(kept[0], Node):
-        return formula(kept[0])
-    lines = (formula(f, PRODUCT) if isinstance(f, Node) else f for f in kept)
+        return tidy_formula(kept[0])
+    lines = (tidy_formula(f, PRODUCT) if isinstance(f, Node) else f for f in kept)
     return joined(lines, operation("⋅"))
 
 
 def _summand(term: Term, origins: Origins) -> Summand:
     factors: list[Node | Line] = [term.weight]
-    reasons: list[tuple[Line, Line]] = []
+    reasons: list[Line] = []
     for fact in term.facts:
         origin = origins[fact]
         factors.append(fenced("[", origin.name, "]") if origin.stands_for_fact else _slack(fact))
-        reasons.append((origin.name, formula(head(fact))))
+        reasons.append(
+            tidy_formula(head(fact)) if origin.stands_for_fact else words("by ") + origin.name
+        )
     return Summand(_product([*factors, _squared(term.square)]), tuple(dict.fromkeys(reasons)))

@@ -1,0 +1,63 @@
+"""Removing the litter that substitution leaves in a proof's formulas, such as t + 1 + 1 and x/1.
+
+Each rule keeps the value of a term that is defined, as every term of a certificate is.
+"""
+
+from functools import lru_cache
+
+from verify.language.node import ONE, ZERO, Node, number
+from verify.language.typesetting.boxes import Line
+from verify.language.typesetting.layout import LOOSEST, formula
+
+
+def tidy_formula(node: Node, level: int = LOOSEST) -> Line:
+    return formula(tidy(node), level)
+
+
+@lru_cache(maxsize=1 << 14)
+def tidy(node: Node) -> Node:
+    if node.op in {"named", "lambda", "recurrence", "variable"}:
+        return node
+    node = node.with_args(map(tidy, node.args))
+    if node.op in {"add", "sub"}:
+        return _sum(node)
+    if node.op not in {"mul", "div", "pow"}:
+        return node
+    left, right = node.args
+    if right is ONE:
+        return left
+    if node.op == "mul" and left is ONE:
+        return right
+    if node.op == "mul" and ZERO in (left, right) and not node.shape:
+        return ZERO
+    if node.op == "mul" and left.op == right.op == "number":
+        return number(left.data * right.data)
+    return node
+
+
+def _sum(node: Node) -> Node:
+    left, right = node.args
+    if node.op == "add" and left.op == "number" and right.domain == "index":
+        left, right = right, left
+    if right.op != "number":
+        if node.op == "add" and (size := _without_minus(right)):
+            return left - size
+        return right if left is ZERO and node.op == "add" else node
+    shift = right.data if node.op == "add" else -right.data
+    if left.op == "number":
+        return number(left.data + shift)
+    if left.op in {"add", "sub"} and left.args[1].op == "number":
+        shift += left.args[1].data if left.op == "add" else -left.args[1].data
+        left = left.args[0]
+    return left + shift if shift > 0 else left - -shift if shift else left
+
+
+def _without_minus(term: Node) -> Node | None:
+    """The negative of a term that is printed with a leading minus."""
+    if term.op == "neg":
+        return term.args[0]
+    if term.op == "number" and term.data < 0:
+        return number(-term.data)
+    if term.op in {"mul", "div", "matmul"} and (size := _without_minus(term.args[0])):
+        return tidy(term.with_args([size, term.args[1]]))
+    return None

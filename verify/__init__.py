@@ -30,6 +30,7 @@ from verify.language.authoring.declarations import (
     sequence,
     vectors,
 )
+from verify.language.authoring.families import family
 from verify.language.authoring.mathematics import (
     acos,
     acosh,
@@ -131,6 +132,7 @@ __all__ = [
     "exists",
     "exp",
     "expectation",
+    "family",
     "first",
     "floor",
     "forall",

@@ -10,6 +10,26 @@ from verify.language.typesetting import notebook
 
 
 @dataclass(frozen=True, eq=False)
+class UserFamily:
+    """An author's own formula for an abstract function or operator, to be drawn in trials."""
+
+    stands_for: Node
+    formula: Node
+    # Wherever the parameters meet `given`, the author says that the formula meets `ensures`.
+    given: tuple[Node, ...] = ()
+    ensures: tuple[Node, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.formula.name
+
+    def parameters(self, statement: Statement) -> tuple[Node, ...]:
+        """The family's variables that the statement does not have."""
+        found = dict.fromkeys(v for part in (self.formula, *self.given) for v in part.free)
+        return tuple(v for v in found if v not in statement.variables and v.domain != "dimension")
+
+
+@dataclass(frozen=True, eq=False)
 class Claim:
     """A statement with what its author expects of it. Claims are compared by identity."""
 
@@ -30,6 +50,8 @@ class Claim:
     trials: int | None = None
     # Names of the variables along which to look for the boundary of a failure.
     boundary: tuple[str, ...] = ()
+    # Drawn in trials beside the built-in families.
+    families: tuple[UserFamily, ...] = ()
 
     def _repr_html_(self) -> str:
         return notebook.as_html(notebook.stated(self.title, self.statement))

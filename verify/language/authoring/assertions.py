@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from verify.language.authoring.expressions import Expression, Value, build, exact, unwrap
-from verify.language.claims import Chain, Claim, NotChecked
+from verify.language.claims import Chain, Claim, NotChecked, UserFamily
 from verify.language.definitions import has_property
 from verify.language.errors import StatementError
 from verify.language.node import TRUE, walk
@@ -43,15 +43,20 @@ def claim(
     note: str = "",
     source: str = "",
     trials: int | None = None,
+    families: UserFamily | Iterable[UserFamily] = (),
 ) -> Claim:
     """The conclusions hold for all values of the variables that meet the hypotheses `given`.
 
     `by` lists claims to cite, propositions to prove first, and points or squares to try.
     `trials` lowers the default number of trials, for a claim whose trials are slow.
+    `families` are drawn in trials beside the built-in ones; see `family`.
     """
     hints = _flatten(by)
     if trials is not None and (type(trials) is not int or trials < 1):
         raise StatementError(f"trials must be a whole number from 1, not {trials!r}.")
+    drawn = tuple(_flatten(families))
+    if not all(isinstance(one, UserFamily) for one in drawn):
+        raise StatementError(f"families are made by family(...), but got {families!r}.")
     return Claim(
         _statement(conclusions, given),
         cites=tuple(hint for hint in hints if isinstance(hint, Claim)),
@@ -60,6 +65,7 @@ def claim(
         note=str(note),
         source=str(source),
         trials=trials,
+        families=drawn,
     )
 
 

@@ -7,7 +7,7 @@ it defines. What is left often factors, so that its sign is evident.
 from verify.kernel.certificate import Combine, Proof, Term
 from verify.kernel.logic import gap, has_entries, is_comparison
 from verify.kernel.ratios import Ratio, single
-from verify.language.node import ONE, Node
+from verify.language.node import ONE
 from verify.tactics.branch import Branch
 
 
@@ -22,19 +22,16 @@ def eliminate(branch: Branch) -> Proof | None:
     if goal is None:
         return None
     rest, terms = forms.pop(goal), [Term(ONE, (goal,))]
-    for fact, form in reversed(forms.items()):
-        pivot = next((atom for atom in _pivots(branch, fact, form) if atom in rest.atoms), None)
-        if pivot is not None and (quotient := _quotient(rest, form, pivot)):
-            rest = algebra.reduce(rest - quotient * form)
+    mentioned = ((fact, atom) for fact in reversed(forms) for atom in forms[fact].atoms)
+    pivots = [(fact, atom) for fact, atom in mentioned if algebra.nodes[atom].op == "sum"]
+    for fact in forms:
+        if fact.op == "eq" and algebra.only_atom(side := algebra.form(fact.args[0])):
+            pivots.append((fact, side.atoms[0]))
+    for fact, pivot in pivots:
+        if fact in forms and (quotient := _quotient(rest, forms[fact], pivot)):
+            rest = algebra.reduce(rest - quotient * forms.pop(fact))
             terms.append(Term(algebra.node(-quotient), (fact,)))
     return branch.fork().close(Combine(tuple(terms))) if len(terms) > 1 else None
-
-
-def _pivots(branch: Branch, fact: Node, form: Ratio) -> list[int]:
-    """The atoms that a fact may remove: its sums, or the lone left side of an equation."""
-    nodes = branch.algebra.nodes
-    defined = fact.op == "eq" and branch.algebra.only_atom(branch.algebra.form(fact.args[0]))
-    return [atom for atom in form.atoms if nodes[atom].op == "sum" or nodes[atom] is defined]
 
 
 def _quotient(dividend: Ratio, divisor: Ratio, atom: int) -> Ratio | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, permutations
 from math import ceil, floor
 
@@ -17,24 +18,21 @@ _MOST_ATOMS = 6
 _DIGITS = 10**4
 
 
-def by_library_bounds(case: Case) -> Proof:
+def by_library_bounds(case: Case, most_columns: int = 2500) -> Proof:
     algebra, forms = case.algebra, [constraint.form for constraint in case.constraints]
     atoms = transcendentals(algebra, *forms)
     if len(atoms) > _MOST_ATOMS:
         raise StuckError
+    linear = partial(by_products, most_columns=most_columns)
     for instances in (_single, _pairs, _doubles):
         added = list(instances(atoms))
         for name, values in added:
             case.domain += tuple(case.read(case.cite(name, **values)))
-        if (_enclose_constants(case) or added) and (proof := case.attempt(_products, 0.5)):
+        if (_enclose_constants(case) or added) and (proof := case.attempt(linear, 0.5)):
             return proof
-        if added and instances is _single and (proof := case.attempt(_squares, 0.3)):
+        if added and most_columns > 1000 and instances is _single and (proof := case.attempt(_squares, 0.3)):
             return proof
     raise StuckError
-
-
-def _products(case: Case) -> Proof:
-    return by_products(case, 2500)
 
 
 def _squares(case: Case) -> Proof:

@@ -52,7 +52,7 @@ class Case:
         self.disjunctions: tuple[Node, ...] = ()
         # The names of the moves that led here, so that none is repeated for ever.
         self.history: tuple[str, ...] = ()
-        self._strategy, self._depth = strategy, 0
+        self._strategy, self._depth, self._choices = strategy, 0, 0
         self._samples: tuple[object, Domain] | None = None
         self._known: tuple[object, Context] | None = None
 
@@ -104,7 +104,9 @@ class Case:
         """The whole proof, if a method completes it with this share of the remaining budget."""
         self.spend(0.1)
         child = self.fork()
-        child.budget = self.budget.share(share * self.budget.work)
+        # Less is held back at each level of choice, or a long proof would be starved.
+        child._choices += share < 1
+        child.budget = self.budget.share(self.budget.work * (1 - (1 - share) / (1 + self._choices) ** 1.5))
         try:
             return self.branch.then(method(child))
         except FAILURES:

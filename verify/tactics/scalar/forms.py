@@ -68,10 +68,16 @@ def transcendentals(algebra: Algebra, *forms: Ratio) -> list[Node]:
 
 
 def complexity(algebra: Algebra, form: Ratio) -> tuple[int, int, int, int]:
-    """Orders forms from simple to hard."""
-    degree = max((sum(power for _, power in monomial) for monomial, _ in form.numerator), default=0)
+    """Orders forms from simple to hard.
+
+    The third measure, the degrees of the coefficients of the functions, falls when a polynomial
+    in x and exp(x) is differentiated, so following it always comes to an end.
+    """
+    functions = transcendentals(algebra, form)
     roots = sum(is_root(algebra.nodes[atom]) for atom in nested_atoms(algebra, form))
-    return len(transcendentals(algebra, form)), roots, degree, len(form.numerator)
+    groups = collect(form, lambda atom: algebra.nodes[atom] in functions).values()
+    span = sum(1 + max(sum(p for _, p in m) for m, _ in group.numerator) for group in groups)
+    return len(functions), roots, span, len(form.numerator)
 
 
 def replaced(node: Node, old: Node, new: Node) -> Node:

@@ -81,6 +81,8 @@ def by_logarithms(case: Case) -> Proof:
     groups = [of_monomial(key) * part for key, part in collect(target.form, is_power).items()]
     if len(groups) != 2 or not target.is_inequality or case.history[-1:] == ("exponentials",):
         raise StuckError
+    if any(atom.op == "log" for atom in (algebra.nodes[a] for a in target.form.atoms) if unknowns_of(atom)):
+        raise StuckError
     larger, smaller = sorted(groups, key=lambda group: case.samples.signs(group).count(-1))
     if case.signs(-smaller) != POSITIVE:
         if "sign of a side" in case.history[-1:]:

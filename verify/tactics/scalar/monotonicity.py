@@ -92,10 +92,14 @@ class Angle:
 
     def plans(self) -> Iterator[Method]:
         found = [a for a in self.anchors if all(self.falls_from(a)) and all(self.serves(a))]
-        if found:
-            algebra = self.case.algebra
-            best = min(found, key=lambda a: (-self.at(a).count(0), complexity(algebra, a)))
-            yield partial(self._argue, anchors=(best,))
+        for anchor in sorted(found, key=self._awkwardness)[:2]:
+            yield partial(self._argue, anchors=(anchor,))
+
+    def _awkwardness(self, anchor: Ratio) -> tuple[object, ...]:
+        """Outside the domain the samples see little; at a contact there is nothing left to show."""
+        there = self._moved(self.case.samples.of(anchor))
+        outside = any(-1 in there.seen(c.form) for c in self.case.domain if c.is_inequality)
+        return outside, -there.signs(self.form).count(0), complexity(self.case.algebra, anchor)
 
     def convex_plans(self) -> Iterator[Method]:
         samples, algebra = self.case.samples, self.case.algebra

@@ -97,15 +97,17 @@ def _split_products(case: Case) -> bool:
 
 def _cancel_factors(case: Case) -> bool:
     """Take factors of known sign out of the target."""
-    known = UNIT
-    for factor, power in factors_of(case.target.form):
+    known, target = UNIT, case.target
+    for factor, power in (factors := list(factors_of(target.form))):
         signs = case.signs(factor)
-        if power < 0 or 0 not in case.target.signs:
-            signs -= NOUGHT
         if signs in (POSITIVE, NEGATIVE):
             known *= (factor if signs == POSITIVE else -factor) ** power
         elif signs == NONZERO:
             known *= factor ** (2 * int(power / 2))
+        elif 0 not in target.signs and len(factors) > 1 and (power % 2 == 0 or len(signs) < 3):
+            # The target itself says that no factor is zero; the domain must not forget that.
+            case.domain += (Constraint(factor, NONZERO),)
+            return True
     if known.constant is None:
         divide(case, known)
     return known.constant is None

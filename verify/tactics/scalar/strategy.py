@@ -6,6 +6,7 @@ from functools import partial
 from verify.kernel.certificate import Combine, Contradiction, Proof
 from verify.language.signs import NONNEGATIVE, NOUGHT
 from verify.tactics.scalar import rewriting, splitting
+from verify.tactics.scalar.anchors import ends
 from verify.tactics.scalar.bounds import by_library_bounds
 from verify.tactics.scalar.boxes import by_subdivision
 from verify.tactics.scalar.case import Case, Method, StuckError
@@ -27,7 +28,12 @@ def solve(case: Case) -> Proof:
         case.spend(0.5 + len(case.domain) / 8)
         if (absurd := false_constraint(case)) is not None:
             return case.close(Contradiction(case.stated(absurd)))
-        if simplify(case) or splitting.split_disjunction(case):
+        if simplify(case):
+            continue
+        if case.disjunctions:
+            if proof := case.attempt(_linear):
+                return proof
+            splitting.split_disjunction(case)
             continue
         if len(groups := _independent_groups(case)) > 1 or case.target not in groups[0]:
             return _first_of(case, ((partial(_only, group), 0.9) for group in groups))
@@ -36,10 +42,13 @@ def solve(case: Case) -> Proof:
         if models := case.samples.models(case.target):
             splitting.split_integer(case, models)
             continue
-        if proof := case.attempt(partial(by_products, most_columns=_FEW_COLUMNS)):
+        if proof := case.attempt(_linear):
             return proof
         if not _prepare(case):
             return _first_of(case, _methods(case))
+
+
+_linear = partial(by_products, most_columns=_FEW_COLUMNS)
 
 
 def _prepare(case: Case) -> bool:
@@ -97,15 +106,22 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
     lone = len(case.unknowns) == 1
     if lone and _has_room(case):
         yield by_subdivision, 0.3
-    if transcendentals(algebra, case.target.form):
+    if functions := transcendentals(algebra, case.target.form):
         yield by_exponentials, 0.6
         yield by_scaling, 0.6
-        yield by_logarithms, 0.5
+        compound = any(a.op == "exp" and a.args[0] not in case.unknowns for a in functions)
+        if compound:
+            yield by_logarithms, 0.5
         yield by_inversion, 0.5
         if not lone:
             yield by_hyperbolic_angle, 0.6
+            if "derivative" not in case.history:
+                yield partial(by_library_bounds, most_columns=400), 0.1
         yield by_derivative, 0.7
-        yield by_library_bounds, 0.6
+        if not compound:
+            yield by_logarithms, 0.5
+        if not lone or not samples.size:
+            yield by_library_bounds, 0.6
         yield by_squaring, 0.5
     else:
         if lone:
@@ -124,7 +140,12 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
 
 def _has_room(case: Case) -> bool:
     """Whether the target stays clear of zero at the samples, as branch and bound needs."""
-    return 0 not in case.samples.signs(case.target.form)[:: 1 if case.unknowns[1:] else 1]
+    form, samples = case.target.form, case.samples
+    signs = samples.signs(form)
+    for name in case.unknowns:
+        for end in (end for side in ends(case, name) for end in side):
+            signs += samples.moved(name, samples.of(end)).signs(form)
+    return 0 not in signs
 
 
 def _without_target(culprit: Constraint, case: Case) -> Proof:

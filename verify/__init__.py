@@ -31,6 +31,8 @@ from verify.language.authoring.declarations import (
     vectors,
 )
 from verify.language.authoring.families import family
+from verify.language.authoring.flows import gradient_flow, integral, mirror_flow
+from verify.language.authoring.learning import kernel_matrix, least_squares, offset_complexity
 from verify.language.authoring.mathematics import (
     acos,
     acosh,
@@ -139,12 +141,16 @@ __all__ = [
     "function",
     "gaussian",
     "gradient_descent",
+    "gradient_flow",
     "implies",
     "index",
     "inf",
     "inner",
     "integers",
+    "integral",
     "is_subgradient",
+    "kernel_matrix",
+    "least_squares",
     "lipschitz",
     "log",
     "matrix",
@@ -152,12 +158,14 @@ __all__ = [
     "minimises",
     "minimum",
     "mirror_descent",
+    "mirror_flow",
     "mirror_step",
     "monotone",
     "named",
     "nonexpansive",
     "norm",
     "not_checked",
+    "offset_complexity",
     "ones",
     "operator",
     "pi",

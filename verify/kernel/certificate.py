@@ -111,6 +111,16 @@ class MeanValue:
 
 
 @dataclass(frozen=True)
+class FirstTime:
+    """From `term >= 0` at `high`, adds that a first value from `low` on has `term >= 0`."""
+
+    variable: Node
+    term: Node
+    low: Node
+    high: Node
+
+
+@dataclass(frozen=True)
 class Contradiction:
     """Closes the branch: the negation of `fact` is evident."""
 
@@ -174,6 +184,7 @@ Step: TypeAlias = (
     | Induction
     | Stop
     | MeanValue
+    | FirstTime
     | Contradiction
     | Combine
     | Subdivide

@@ -87,9 +87,18 @@ class Algebra(Elementary):
                 return self._sum(node)
             case "apply" if is_norm(args[0]):
                 return self._norm(*args)
-            case "apply" | "grad" | "inverse_gradient" | "prox":
+            case "flow" | "integral" if not self.form(args[-1]):
+                return self.form(args[1]) if op == "flow" else Ratio.of(0)
+            case "inverse_gradient" if (point := self._with_gradient(*args)) is not None:
+                return self.form(point)
+            case "apply" | "grad" | "inverse_gradient" | "prox" | "flow" | "integral":
                 return self.atom(node.with_args(map(self.canonical, args)))
         return self.atom(node)
+
+    def _with_gradient(self, potential: Node, image: Node) -> Node | None:
+        """The x for which the image is written as ∇ψ(x). For a mirror map it is the only one."""
+        atom = self.only_atom(self.form(image))
+        return atom.args[1] if atom and atom.op == "grad" and atom.args[0] is potential else None
 
     def _power(self, base: Node, exponent: Node) -> Ratio:
         primitive, power = base, self.form(exponent)

@@ -12,6 +12,7 @@ from verify.kernel.certificate import InvalidCertificateError, Step
 from verify.kernel.library import LIBRARY
 from verify.kernel.logic import head, instance, negate, universal
 from verify.language.conditions import conditions, expand
+from verify.language.continuity import is_continuous
 from verify.language.definitions import stopping_time
 from verify.language.gradient import gradient
 from verify.language.node import TRUE, Node, equal, fresh, make, variable, walk
@@ -79,6 +80,8 @@ def infer(step: Step) -> Inference:
             return _stop(_shaped(stopping_time(time) or time, "first"))
         case steps.MeanValue():
             return _mean_value(step)
+        case steps.FirstTime():
+            return _first_time(step)
         case steps.Contradiction(fact):
             return Inference(uses=(fact,), needs=(negate(fact),))
         case steps.Combine(terms):
@@ -188,3 +191,23 @@ def _mean_value(step: steps.MeanValue) -> Inference:
     rise = substitute(term, {point: high}) - substitute(term, {point: low})
     somewhere = make("exists", point, inside, equal(rise, slope * (high - low)))
     return Inference(needs=tuple(needs), gives=(make("implies", low < high, somewhere),))
+
+
+def _first_time(step: steps.FirstTime) -> Inference:
+    """The points of [low, high] where a continuous term is >= 0 form a closed, bounded set.
+
+    It holds `high`, so it has a least point.
+    """
+    point, term, low, high = step.variable, step.term, step.low, step.high
+    _require(point.domain == "real" and point not in (low + high).free, f"cannot vary {point}")
+    _require(not (point + term + low + high).shape, "a first time is for scalars")
+    _require(is_continuous(term, point), f"{term} is not visibly continuous in {point}")
+    closed = make("and", low <= point, point <= high)
+    needs = defined(low + high, make("forall", point, closed, term + 0 >= 0))
+    earlier = fresh(point, (point, *(term + low).free))
+    before = make("and", low <= earlier, earlier < point)
+    not_yet = make("forall", earlier, before, substitute(term, {point: earlier}) < 0)
+    return Inference(
+        needs=(*needs, low <= high, substitute(term, {point: high}) >= 0),
+        gives=(make("exists", point, closed, make("and", term >= 0, not_yet)),),
+    )

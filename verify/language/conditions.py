@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from verify.language.continuity import is_continuous
 from verify.language.definitions import has_property, recurrence_parts, unfold
-from verify.language.node import TRUE, ZERO, Node, equal, make
+from verify.language.node import TRUE, ZERO, Node, equal, fresh, make
 from verify.language.operators import RELATIONS
 from verify.language.shapes import is_integer, is_norm
 from verify.language.signs import NONNEGATIVE, RELATION_SIGNS, signs_of
@@ -110,6 +111,13 @@ def _own(node: Node) -> Iterator[Condition]:
             yield Condition(has_property("in_domain", *args), False)
         case "inverse_gradient":
             yield Condition(has_property("mirror_map", args[0]), False)
+        case "least_squares":
+            yield from _needs("ge", args[2])
+        case "flow":
+            yield from _needs("ge", args[2])
+            yield Condition(has_property("solvable", *args[:2]), False)
+        case "integral":
+            yield from _integral(*args)
         case "prox":
             yield from _needs("gt", args[1])
             if args[0].domain not in {"convex", "closed_convex"} and not is_norm(args[0]):
@@ -144,6 +152,16 @@ def _power(base: Node, exponent: Node) -> Iterable[Condition]:
     at_zero = make("and", equal(base, 0), exponent >= 0)
     otherwise = make("or", at_zero, make("and", base < 0, whole))
     return (Condition(make("or", base > 0, otherwise), True),)
+
+
+def _integral(integrand: Node, end: Node) -> Iterator[Condition]:
+    """Enough for the integral to exist: the integrand is defined and continuous up to the end."""
+    yield from _needs("ge", end)
+    time = fresh(integrand.args[0], integrand.free + end.free)
+    span = make("and", time >= 0, time <= _finite(end))
+    yield from _optional(_for_each(time, span, conditions(integrand(time))))
+    if not is_continuous(integrand.args[1], integrand.args[0]):
+        yield Condition(make("false"), False)
 
 
 def _recurrence(system: Node) -> Iterator[Condition]:

@@ -104,7 +104,7 @@ def _gradient_at(function: Node, point: Node) -> Node:
 
 def _property(node: Node) -> Node | None:
     name, (subject, *rest) = node.data, node.args
-    if name in {"in_domain", "mirror_map", "sub_gaussian"}:
+    if name in {"in_domain", "mirror_map", "solvable", "sub_gaussian"}:
         return None
     x, y = (fresh(variable(letter, "real", *subject.inputs[0]), node.free) for letter in "xy")
     if name == "subgradient":

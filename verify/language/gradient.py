@@ -67,8 +67,14 @@ def _scaled(part: Node, slope: Node) -> tuple[Node, Callable[[Node], Node]]:
 def _edges(node: Node, parameter: Node) -> Iterator[tuple[Node, Callable[[Node], Node]]]:
     """The parts that `node` is computed from, each with the map that carries adjoints back."""
     op, args = node.op, node.args
-    if (meaning := unfold(node)) is not None:
+    if op == "bregman" and (image := _dual_point(node, parameter)) is not None:
+        # D(p, x) = ψ(p) + ψ*(θ) - <θ, p> for θ = ∇ψ(x), and a mirror map has ∇ψ*(θ) = x.
+        yield _scaled(image, args[2] - args[1])
+    elif (meaning := unfold(node)) is not None:
         yield _scaled(meaning, ONE)
+    elif op in {"flow", "integral"} and all(parameter not in arg.free for arg in args[:-1]):
+        # At time 0 this is the derivative from the right.
+        yield _scaled(args[-1], args[0](node if op == "flow" else args[-1]))
     elif op in _SLOPES:
         yield _scaled(args[0], _SLOPES[op](args[0], node))
     elif op in {"add", "sub"}:
@@ -102,6 +108,15 @@ def _edges(node: Node, parameter: Node) -> Iterator[tuple[Node, Callable[[Node],
         yield parameter, lambda adjoint: _sum_gradient(node, adjoint, parameter)
     else:
         raise NotDifferentiableError(f"cannot differentiate {node} with respect to {parameter}.")
+
+
+def _dual_point(divergence: Node, parameter: Node) -> Node | None:
+    """The θ for which the divergence is D(p, (∇ψ)⁻¹(θ)), if only θ depends on the parameter."""
+    potential, point, centre = divergence.args
+    while (meaning := unfold(centre)) is not None:
+        centre = meaning
+    fits = centre.op == "inverse_gradient" and centre.args[0] is potential
+    return centre.args[1] if fits and parameter not in potential.free + point.free else None
 
 
 def _sum_gradient(node: Node, adjoint: Node, parameter: Node) -> Node:

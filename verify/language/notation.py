@@ -100,6 +100,9 @@ class _Writer:
                 return args[0].args[1 + int(node.data)].name
             case "at" | "entry":
                 return f"{self.within(args[0], _ATOM)}[{self._list(args[1])}]"
+            case "integral":
+                time, body = args[0].args
+                return f"integral({self._list(time, args[1], body)})"
             case "law" | "property":
                 return f"{node.data}({self._list(*args)})"
         return f"{node.op}({self._list(*args)})"

@@ -21,6 +21,9 @@ grad               function, point                 for a convex function, a chos
 bregman            function, point, centre
 inverse_gradient   function, vector                the point where the gradient is that vector
 prox               function, step, point
+least_squares      matrix, vector, radius          the shortest best fit in the Euclidean ball
+flow               operator, start, time           a solution of x' = operator(x), for time >= 0
+integral           lambda, time                    of a continuous integrand, from 0 to time >= 0
 recurrence         index, *states, *starts, *updates
 state              recurrence                      which of its states; a sequence
 at                 sequence, integer
@@ -71,9 +74,10 @@ PROPERTIES = {
     "lipschitz": ("map", "scalar", "norm"),
     "monotone": ("operator", "scalar"),
     "subgradient": ("function", "point", "point"),
-    # These three have no definition inside the language.
+    # These have no definition inside the language.
     "in_domain": ("function", "point"),  # the function is finite there
-    "mirror_map": ("function",),  # its gradient is a bijection
+    "mirror_map": ("function",),  # it is strictly convex, and its gradient is a bijection
+    "solvable": ("operator", "point"),  # x' = operator(x) has a solution from there, for ever
     "sub_gaussian": ("law", "scalar"),  # E exp(λξ) <= exp(λ²σ²/2) for all λ
 }
 

@@ -122,6 +122,7 @@ _MISFITS = {
     "pow": "raise {0} to the power {1}",
     "inner": "take the inner product of {0} and {1}",
     "matmul": "form the matrix product of {0} and {1}",
+    "least_squares": "fit the columns of {0} to {1}",
 }
 
 
@@ -305,6 +306,18 @@ def _infer_structured(op: str, args: tuple[Node, ...], data: Any) -> Type:
             _expect(op, args, "function", "scalar", "point")
             _expect_inputs(args[0], args[2])
             return Type(Sort.VALUE, args[2].shape)
+        case "least_squares", _:
+            _expect(op, args, "matrix", "vector", "scalar")
+            if args[0].shape[:1] != args[1].shape:
+                raise _misfit(op, *args[:2])
+            return Type(Sort.VALUE, args[0].shape[1:])
+        case "flow", _:
+            _expect("a flow", args, "operator", "point", "scalar")
+            _expect_inputs(*args[:2])
+            return Type(Sort.VALUE, args[1].shape)
+        case "integral", (integrand, _) if integrand.op == "lambda" and integrand.inputs == ((),):
+            _expect("an integral", args, "map", "scalar")
+            return Type(Sort.VALUE, integrand.shape)
         case "recurrence", _:
             return _recurrence(args)
         case "state", (system,) if system.op == "recurrence" and data < len(system.bound) - 1:

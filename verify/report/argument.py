@@ -180,6 +180,9 @@ class _Narrator:
                 span = (" as ", formula(variable), " runs from ", formula(low), " to ")
                 subject = ("Apply the mean value theorem to ", formula(term))
                 passage = Passage((*subject, *span, formula(high), "."))
+            case steps.FirstTime():
+                origin = Origin(words("continuity"))
+                passage = Passage(("By continuity, ", formula(inference.gives[0]), "."))
             case steps.Contradiction(fact):
                 passage = _evident(fact, origins, self.algebra)
             case steps.Combine(terms):

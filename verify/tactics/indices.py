@@ -46,9 +46,15 @@ def instantiate_indices(
             continue
         for value in values:
             if general is fact or lengths.get(value) == general.args[1].args[1:]:
-                result = instantiate(branch, fact, value, settle)
-                while result is not None and result.op == "or":
-                    result = _past_guard(branch, result, guard_search)
+                instantiate_past_guards(branch, fact, value, settle, guard_search)
+
+
+def instantiate_past_guards(
+    branch: Branch, fact: Node, value: Node, settle: Refuter, guard_search: Refuter
+) -> None:
+    result = instantiate(branch, fact, value, settle)
+    while result is not None and result.op == "or":
+        result = _past_guard(branch, result, guard_search)
 
 
 def _past_guard(branch: Branch, guarded: Node, search: Refuter) -> Node | None:

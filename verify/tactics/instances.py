@@ -81,6 +81,9 @@ def _cite_where_mentioned(
 
 def add_subgradients(branch: Branch, terms: Terms, settle: Refuter) -> None:
     _cite_where_mentioned(branch, _on_any_space(_SUBGRADIENTS), terms, settle)
+    for node in terms.all:
+        if node.op == "least_squares":
+            cite_by_name(branch, node.op, settle, **dict(zip("Abr", node.args, strict=True)))
 
 
 def subgradient_points(branch: Branch) -> Iterator[Node]:

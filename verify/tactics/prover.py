@@ -8,7 +8,7 @@ from verify.kernel.logic import head, is_comparison, negate
 from verify.language.node import Node, walk
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
-from verify.tactics import instances, lifting, matching, norms
+from verify.tactics import flows, instances, lifting, matching, norms
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
 from verify.tactics.combination import DEEP, LINEAR, SQUARES, combine, combine_nearby
@@ -87,6 +87,8 @@ class Prover:
                 work.retire(fact)
                 both = work.have(left <= right, again) and work.have(left >= right, again)
                 return work.close(Contradiction(fact)) if both else None
+        if thorough and any(map(flows.is_about_all_times, work.goal)):
+            return work.then(flows.by_first_time(work, self.refute, self.settle))
         terms = Terms(work.algebra, work.facts if thorough else work.goal)
         if depth:
             guard_search = partial(self.quickly, depth=depth - 1)
@@ -95,6 +97,8 @@ class Prover:
                 for fact in [fact for fact in work.facts if fact.op == "or"]:
                     work.resolve(fact, guard_search)
             instantiate_indices(work, work.facts, terms, self.settle, guard_search)
+            hinted = self.hinted if thorough else ()
+            flows.instantiate_times(work, terms, hinted, self.settle, guard_search)
             take_apart(work)
             if proof := work.contradiction():
                 return proof
@@ -116,6 +120,8 @@ class Prover:
         terms = Terms(work.algebra, [*work.facts, *instances.subgradient_points(work)])
 
         def gathered(branch: Branch, points: Sequence[Node] = ()) -> Branch:
+            for fact in list(filter(flows.is_about_all_times, branch.facts)):
+                branch.retire(fact)
             instances.add_point_instances(branch, terms, [*hinted, *points])
             norms.add_norm_facts(branch, terms, hinted)
             instances.add_vector_facts(branch, terms, hinted)
@@ -130,6 +136,7 @@ class Prover:
             yield work.then(search(gathered(work.fork()), attempts=LINEAR + SQUARES[:1]))
         elif not covered:
             yield work.then(search(full, attempts=LINEAR))
+        yield work.then(flows.by_mean_value(work, self.refute, self.settle))
         squared = full.fork()
         norms.square_lengths(squared)
         yield work.then(full.then(search(squared, attempts=SQUARES[:2] if few_points else SQUARES)))

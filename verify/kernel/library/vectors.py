@@ -1,13 +1,17 @@
 """Facts about sums over coordinates, inner products and norms, in every dimension."""
 
 from verify.kernel.library.fact import fact
-from verify.language.authoring.declarations import any_norm, dimensions, matrix, vectors
+from verify.language.authoring.declarations import any_norm, dimensions, matrix, reals, vectors
+from verify.language.authoring.learning import least_squares
 from verify.language.authoring.mathematics import column_norms, dual, inf, inner, norm, total
+from verify.language.authoring.quantifiers import forall
 
 n, m = dimensions("n m")
 u, v, w = vectors("u v w", m)
 A = matrix("A", n, m)
 N = any_norm(m)
+b, r = vectors("b", n), reals("r")
+_fit = least_squares(A, b, r)
 
 _SUMS = "adding one relation for each of the m >= 1 coordinates"
 _NORM = "the definition of a norm"
@@ -45,6 +49,12 @@ FACTS = {
         inner(u, v) <= N(u) * dual(N)(v),
         -inner(u, v) <= N(u) * dual(N)(v),
         source="Hölder's inequality, which is the definition of the dual norm",
+    ),
+    "least_squares": fact(
+        norm(_fit) ** 2 <= r**2,
+        forall([u, norm(u) ** 2 <= r**2], inner(A @ _fit - b, A @ (u - _fit)) >= 0),
+        given=r >= 0,
+        source="the optimality condition for a convex function on a convex set",
     ),
     "spectral_norm": fact(
         norm(A @ u) <= norm(A) * norm(u),

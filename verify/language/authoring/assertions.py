@@ -32,6 +32,8 @@ def _statement(conclusions: Propositions, given: Propositions) -> Statement:
     # Mirror descent is defined only for a mirror map, so using it says that much.
     potentials = [n.args[0] for n in walk(*goals, *assumed) if n.op == "inverse_gradient"]
     implicit = [has_property("mirror_map", potential) for potential in potentials]
+    flows = [node for node in walk(*goals, *assumed) if node.op == "flow"]
+    implicit += [has_property("solvable", *flow.args[:2]) for flow in flows]
     return Statement(tuple(dict.fromkeys(implicit + assumed)), goals)
 
 

@@ -172,10 +172,12 @@ class Expression:
         return build("apply", self, *arguments)
 
     def __getitem__(self, position: Value) -> Expression:
-        """A sequence's term or a vector's entry, counted from 0."""
+        """A sequence's term, a vector's entry or a matrix's row, counted from 0."""
         place = unwrap(position)
         if place.op == "number" and place.data < 0:
             raise StatementError(f"{self}[{position}] does not exist: positions start at 0.")
+        if len(self.node.shape) == 2:
+            return self.T @ Expression(make("basis", place, self.node.shape[0]))
         return build("at" if self.node.sort is Sort.SEQUENCE else "entry", self, position)
 
     @property

@@ -52,7 +52,8 @@ def _range(domain: str | None, sizes: tuple[Node, ...]) -> Line:
 
 def folded(*roots: Node) -> list[Node]:
     """The definitions that these trees show by name, each after those that it uses."""
-    return [node for node in walk(*roots) if node.op in {"named", "lambda", "recurrence"}]
+    definitions = (n for n in walk(*roots) if n.op in {"named", "lambda", "recurrence"})
+    return [node for node in definitions if node.data != ""]  # an integrand has no name
 
 
 def defined_names(definition: Node) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """How each operator is printed. Definitions stay folded; `context.py` lists their formulas."""
 
-from verify.language.node import ONE, ZERO, Node, fresh, make, variable
+from verify.language.node import ONE, ZERO, Node, fresh, make, p_norm, variable
 from verify.language.operators import ELEMENTARY, ENTRYWISE
 from verify.language.typesetting import atoms
 from verify.language.typesetting.boxes import (
@@ -105,12 +105,17 @@ class _Layout:
                 return scripted(self._arguments(args[0], fences="‖‖"), *[numeral("2")] * 2), POWER
             case "total":
                 position = fresh(variable("i", "index"), node.free)
-                summand = self.within(_entry(args[0], position), LARGE)
+                summand = self.within(entry_of(args[0], position), LARGE)
                 return large_operator("∑", self.within(position)) + summand, LARGE
             case "sum":
                 start = self._script(args[0]) + sign("=") + self._script(args[1])
                 limits = large_operator("∑", start, self._script(args[2]))
                 return limits + self.within(args[3], LARGE), LARGE
+            case "integral":
+                time, body = args[0].args
+                limits = scripted(sign("∫"), numeral("0"), self._script(args[1]))
+                step = gap() + symbol("d") + self.within(time)
+                return limits + self.within(body, LARGE) + step, LARGE
             case "guarded":
                 return self._arithmetic(args[0]) or (self._atom(args[0]), ATOM)
         return None
@@ -162,6 +167,14 @@ class _Layout:
         if name == "subgradient":
             slopes = sign("∂") + subject + self._arguments(args[1])
             return self.within(args[2]) + relation("∈") + slopes
+        if name == "solvable":
+            return (
+                words("the flow of ")
+                + subject
+                + words(" from ")
+                + self.within(args[1])
+                + words(" exists")
+            )
         if name == "in_domain":
             return self.within(args[1]) + relation("∈") + symbol("dom") + gap() + subject
         if len(args) == 1:
@@ -247,6 +260,11 @@ class _Layout:
                 return self._arguments(*args, fences="⟨⟩")
             case "operator_norm":
                 return scripted(self._arguments(args[0], fences="‖‖"), below=symbol("op"))
+            case "least_squares":
+                point = fresh(variable("w", "real", *node.shape), node.free)
+                ball = self._script(p_norm(node.shape)(point) <= args[2])
+                misfit = p_norm(args[1].shape)(args[0] @ point - args[1])
+                return scripted(symbol("argmin"), below=ball) + gap() + self.within(misfit)
             case "column_norms":
                 length, position = self._column_norm(args[0])
                 return scripted(bracketed(length), below=position)
@@ -274,6 +292,8 @@ class _Layout:
                 letter = scripted(symbol("D"), below=letter)
             case "inverse_gradient":
                 letter = scripted(bracketed(sign("∇") + letter), above=_MINUS + numeral("1"))
+            case "flow":
+                letter = scripted(symbol("flow"), letter, self._script(points.pop()))
             case "prox":
                 step = points.pop(0)
                 scale = () if step is ONE else self._script(step, PRODUCT)
@@ -297,10 +317,10 @@ def _flattened(node: Node) -> list[Node]:
     return [*_flattened(first), second] if first.op == node.op else [first, second]
 
 
-def _entry(vector: Node, position: Node) -> Node:
+def entry_of(vector: Node, position: Node) -> Node:
     """One entry of a vector, with the subscript moved in as far as it goes."""
     if not vector.shape:
         return vector
     if vector.op in ENTRYWISE and vector.depth < 12:
-        return vector.with_args(_entry(arg, position) for arg in vector.args)
+        return vector.with_args(entry_of(arg, position) for arg in vector.args)
     return vector.args[0] if vector.op == "fill" else make("entry", vector, position)

@@ -16,7 +16,7 @@ jobs:
           .ci/run
       - name: Write the job summary
         if: always() && hashFiles('reports/violations.md') != ''
-        run: cat reports/violations.md >> "$GITHUB_STEP_SUMMARY"
+        run: (.venv/bin/verify export reports/results.json; echo; cat reports/violations.md) >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()
         with:

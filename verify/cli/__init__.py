@@ -56,6 +56,10 @@ def _parser() -> argparse.ArgumentParser:
         limit = "seconds for a claim (default: 60)"
         bounded.add_argument("--timeout", type=seconds, default=60.0, metavar="S", help=limit)
 
+    export = command("export", "print a proof in LaTeX, a witness as a script, or a verdict table")
+    export.add_argument("results", type=Path, metavar="RESULTS_JSON")
+    export.add_argument("id", nargs="?", metavar="ID", help="a claim (default: the table of all)")
+
     init = command("init", "start a folder of claims for a paper")
     init.add_argument("paper", nargs="?", default="paper", metavar="NAME", help="default: paper")
     init.add_argument("--github", action="store_true", help="add a GitHub Actions workflow too")
@@ -82,7 +86,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"lemma-verify {versions()['lemma-verify']}")
         return 0
     if options.command is None:
-        parser.error("choose a command: run, check, replay or init")
+        parser.error("choose a command: run, check, replay, export or init")
     return _dispatch(options)
 
 

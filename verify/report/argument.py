@@ -16,6 +16,7 @@ from verify.kernel.storage import proof_from_json
 from verify.language.node import Node, equal
 from verify.language.statement import Statement
 from verify.language.typesetting.boxes import Line, joined, words
+from verify.language.typesetting.context import defined_names, folded
 from verify.report import origins as named
 from verify.report import routine
 from verify.report.origins import Origin, Origins
@@ -50,6 +51,8 @@ class Argument:
     steps: int
     # Steps that the reader would have been shown, had there been room.
     left_out: int
+    # Those that the proof uses and the statement does not.
+    definitions: list[Node]
 
     @property
     def size(self) -> int:
@@ -72,7 +75,15 @@ def argument(result: ClaimResult, results: Mapping[str, ClaimResult], most: int)
     titles = {results[id].stated(): title(results[id]) for id in result.uses if id in results}
     narrator = _Narrator(statement, titles, routine.side_conditions(proof), most)
     passages = narrator.tell(proof, Origins(), outermost=True)
-    return Argument(passages, sum(1 for _ in all_steps(proof)), narrator.left_out)
+    count = sum(1 for _ in all_steps(proof))
+    return Argument(passages, count, narrator.left_out, _own_definitions(statement, proof))
+
+
+def _own_definitions(statement: Statement, proof: Proof) -> list[Node]:
+    stated = folded(*statement.conclusions, *statement.hypotheses)
+    used = folded(*(fact for step in all_steps(proof) for fact in infer(step).gives))
+    first = {defined_names(definition): definition for definition in reversed(stated + used)}
+    return [definition for definition in reversed(first.values()) if definition not in stated]
 
 
 @dataclass
@@ -80,7 +91,8 @@ class _Narrator:
     statement: Statement
     titles: Mapping[Statement, str]
     side_conditions: frozenset[Node]
-    room: int
+    most: int
+    told: int = 0
     left_out: int = 0
     labels: int = 0
     algebra: Algebra = field(default_factory=Algebra)
@@ -92,7 +104,7 @@ class _Narrator:
                 told = self._subproof(step, origins, outermost)
                 passages += told if list(told) != passages[-1:] else ()
             elif (passage := self._single(step, origins)) and passage not in passages[-1:]:
-                self.room -= 1
+                self.told += 1
                 passages.append(passage)
         return tuple(passages)
 
@@ -116,11 +128,12 @@ class _Narrator:
         if not is_conclusion and not is_case and self._goes_without_saying(shown, step.proof):
             origins.record(shown, next((s for s in sources if s.stands_for_fact), named.ROUTINE))
             return ()
-        if self.room <= 0 and not outermost:
+        # A long proof keeps its outline for longer than its details.
+        if self.told >= self.most * (2 if outermost else 1):
             self.left_out += 1 + sum(1 for _ in all_steps(step.proof))
             origins.record(shown, Origin(words("a step left out here"), False))
             return (Passage(("…",)),)
-        self.room -= 1
+        self.told += 1
         if is_case:
             branch = origins.branch(keep_goal=True)
             branch.record(negate(shown), named.CASE)

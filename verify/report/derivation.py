@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from verify.language.typesetting.boxes import Line, latex, latex_text, pieces, width
+from verify.language.typesetting.boxes import Line, latex, latex_text, pieces, width, words
 from verify.language.typesetting.context import folded, ranges, unfolded
 from verify.language.typesetting.layout import formula
 from verify.report.argument import HOW_TO_READ_SUMS, Passage, argument
@@ -25,7 +25,7 @@ def derivation(result: ClaimResult, results: Mapping[str, ClaimResult]) -> str:
     parts = [_OPENING, rf"\section*{{{latex_text(title(result))}}}"]
     if statement.variables:
         parts.append(f"For all {'; '.join(map(_inline, ranges(statement.variables)))}.")
-    definitions = folded(*statement.conclusions, *statement.hypotheses)
+    definitions = folded(*statement.conclusions, *statement.hypotheses) + told.definitions
     if definitions:
         equations = (line for definition in definitions for line in unfolded(definition))
         parts.append("Define\n" + _aligned(f"&{_wrapped(line)}" for line in equations))
@@ -69,7 +69,8 @@ def _wrapped(line: Line) -> str:
 
 def _passages(passages: Iterable[Passage], depth: int) -> Iterator[str]:
     for passage in passages:
-        prose = (latex_text(p) if isinstance(p, str) else _inline(p) for p in passage.prose)
+        sentence = passage.prose or ("We have",)
+        prose = (latex_text(p) if isinstance(p, str) else _inline(p) for p in sentence)
         label = rf"\textbf{{{passage.label}}} " if passage.label else ""
         rest = _weighted(passage.sum) if passage.sum else ""
         yield rf"\setlength{{\leftskip}}{{{depth}em}}{label}{''.join(prose)}{rest}"
@@ -80,6 +81,6 @@ def _weighted(weighted: WeightedSum) -> str:
     rows = [f"&{_wrapped(weighted.total)}"]
     for position, summand in enumerate(weighted.summands):
         rows.append(rf"&\quad {'+' if position else '='} {_wrapped(summand.product)}")
-    reasons = dict.fromkeys(reason for summand in weighted.summands for reason in summand.reasons)
-    identity = _aligned(rows if weighted.summands else [rows[0] + " = 0"])
-    return f"\n{identity}" + (f"\nIn order: {'; '.join(map(_inline, reasons))}." if reasons else "")
+        for reason in summand.reasons:
+            rows.append(rf"&\qquad\qquad {_wrapped(words('(') + reason + words(')'))}")
+    return "\n" + _aligned(rows if weighted.summands else [rows[0] + " = 0"])

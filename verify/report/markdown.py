@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from verify.numeric.findings import Violation
-from verify.report.wording import STYLES, arithmetic, basis, counted, title, violation_of
+from verify.report.wording import STYLES, arithmetic, basis, counted, inputs, title, violation_of
 from verify.results import ClaimResult, Run
 
 
@@ -57,9 +57,8 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
     if described := ". ".join(filter(None, [claim.title, claim.note])):
         yield f"Stated as: {text(described)}"
     yield _block(claim.text, "text")
-    inputs = {**violation.witness, **violation.at}
-    rows = (f"{name} = {_value(value)}" for name, value in inputs.items())
-    yield f"Inputs:\n\n{_block(chr(10).join(rows), 'text')}" if inputs else "It has no inputs."
+    rows = "\n".join(f"{name} = {_value(value)}" for name, value in inputs(violation).items())
+    yield f"Inputs:\n\n{_block(rows, 'text')}" if rows else "It has no inputs."
     facts = {
         "What fails": code(violation.part),
         "Left side": violation.left and code(violation.left),

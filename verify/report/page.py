@@ -15,6 +15,7 @@ from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.layout import continuation, formula
 from verify.report import graph, pictures, wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
+from verify.report.exports import export
 from verify.report.papers import papers
 from verify.results import Run
 
@@ -49,6 +50,7 @@ def page(run: Run) -> str:
         context=context,
         pictures=pictures,
         graphs=graph,
+        export=partial(export, results=results),
         how_to_read_sums=HOW_TO_READ_SUMS,
         assignment=values.assignment,
         argument=partial(argument, results=results, most=_MOST_PASSAGES),

@@ -1,8 +1,11 @@
 """What every output says about a verdict."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from verify.language.node import Node, walk
+from verify.language.operators import Sort
+from verify.language.statement import Statement
 from verify.numeric.findings import Violation
 from verify.results import FALSIFIED, ClaimResult, Verdict
 
@@ -62,3 +65,19 @@ def basis(result: ClaimResult) -> str:
 
 def in_group(results: Iterable[ClaimResult], group: str) -> list[ClaimResult]:
     return [result for result in results if STYLES[result.verdict].group == group]
+
+
+def inputs(violation: Violation) -> dict[str, Any]:
+    """The witness, then the indices and derived values that it does not hold."""
+    return {
+        **violation.witness,
+        **{n: v for n, v in violation.at.items() if n not in violation.witness},
+    }
+
+
+def failing_part(statement: Statement, violation: Violation) -> Node | str | None:
+    """The part that fails, as a tree if the statement holds it; None for a whole conclusion."""
+    conclusion = statement.conclusions[violation.conclusion]
+    parts = (part for part in walk(conclusion) if part.sort is Sort.TRUTH)
+    found = next((part for part in parts if str(part) == violation.part), violation.part)
+    return None if found is conclusion else found

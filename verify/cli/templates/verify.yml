@@ -14,12 +14,10 @@ jobs:
           python-version: "3.11"
       - run: pip install -r requirements.txt
       - name: Check the claims
-        # Named, bash runs with pipefail, so that tee does not hide a failure.
-        shell: bash
-        run: verify run --baseline reports/baseline.json 2>&1 | tee "$RUNNER_TEMP/verdicts.txt"
+        run: verify run --baseline reports/baseline.json
       - name: Write the job summary
-        if: always()
-        run: sed 's/^/    /' "$RUNNER_TEMP/verdicts.txt" >> "$GITHUB_STEP_SUMMARY"
+        if: always() && hashFiles('reports/results.json') != ''
+        run: verify export reports/results.json >> "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -32,9 +32,8 @@ _TEXT_LATEX = (
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
     | {"′": r"\ensuremath{'}", "–": "--", "—": "---", "\n": " ", "\r": " "}
-    | {low: rf"\textsubscript{{{digit}}}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")}
-    | {high: rf"\textsuperscript{{{digit}}}" for digit, high in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")}
 )
+_TEXT_SCRIPTS = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}
 _ACCENT_COMMANDS = {mark: name for name, mark in reversed(ACCENTS.items())}
 _ACCENT_SIGNS = {"hat": "ˆ", "tilde": "˜", "bar": "¯"}
 # A bracket whose content is wider than this many characters lets lines break inside it.
@@ -57,7 +56,14 @@ Line: TypeAlias = tuple[Box, ...]
 
 
 def latex_text(text: str) -> str:
-    return "".join(_TEXT_LATEX.get(character, character) for character in text)
+    return "".join(map(_text_character, text))
+
+
+def _text_character(character: str) -> str:
+    command = _TEXT_SCRIPTS.get(unicodedata.decomposition(character).partition(" ")[0])
+    if command:
+        return f"{command}{{{latex_text(unicodedata.normalize('NFKC', character))}}}"
+    return _TEXT_LATEX.get(character, character)
 
 
 def latex(line: Line) -> str:
@@ -125,7 +131,7 @@ def sign(text: str, space: float = 0) -> Line:
 
 
 def gap(ems: float = 0.17, *, may_break: bool = False) -> Line:
-    written = r"\quad " if ems >= 1 else r"\;" if ems > 0.2 else r"\,"
+    written = r"\quad " if ems >= 1 else r"\;" if ems > 0.2 else r"\," if ems > 0.1 else ""
     return (Box(f'<mspace width="{ems}em"></mspace>', written, 2 * ems, False, may_break),)
 
 

@@ -1,0 +1,24 @@
+"""A claim's evidence as a file of its own."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from verify.report.derivation import derivation
+from verify.report.script import witness_script
+from verify.report.wording import violation_of
+from verify.results import ClaimResult
+
+
+class Export(NamedTuple):
+    description: str
+    text: str
+
+
+def export(result: ClaimResult, results: Mapping[str, ClaimResult]) -> Export | None:
+    """A witness as a script, or else a certificate as LaTeX; None if there is neither."""
+    if violation := violation_of(result):
+        script = witness_script(result, violation)
+        return Export("The witness as an mpmath script", script) if script else None
+    if result.certificate is not None:
+        return Export("The proof in LaTeX", derivation(result, results))
+    return None

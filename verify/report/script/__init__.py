@@ -1,0 +1,117 @@
+"""A witness as a short script that needs only mpmath.
+
+The script lets a reader see the failure without this package. It rounds, so it certifies nothing.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from typing import Any
+
+from verify.language.conditions import conditions
+from verify.language.node import TRUE, Node, fold, walk
+from verify.language.operators import RELATIONS, Sort
+from verify.language.shapes import is_integer
+from verify.numeric import witness as witnesses
+from verify.numeric.findings import Violation
+from verify.numeric.witness import MalformedError, Point
+from verify.report.script.helpers import HELPERS, MPMATH_NAMES
+from verify.report.script.translation import Translator, UntranslatableError, literal
+from verify.results import ClaimResult
+
+_LEAST_DIGITS = 60
+_ENDING = """\
+try:
+    holds = {goal}
+except (ZeroDivisionError, ValueError) as error:
+    print("undefined:", repr(error))
+else:
+    print("left: ", nstr(mpf(sides[0]), 25))
+    print("right:", nstr(mpf(sides[1]), 25))
+    print("left - right:", nstr(mpf(sides[0] - sides[1]), 10))
+    print("holds" if holds else {failure!r})"""
+
+
+def witness_script(result: ClaimResult, violation: Violation) -> str | None:
+    """None if a part has no formula here, as with a family of the author's own."""
+    try:
+        body = _body(result, violation)
+    except (UntranslatableError, MalformedError):
+        return None
+    used = _names_in(body)
+    helpers = [source for name, source in HELPERS.items() if name in used]
+    imported = sorted(MPMATH_NAMES & _names_in("\n".join([*helpers, body])) | {"mp"})
+    heading = [f"{result.id} is {result.verdict}:", violation.part]
+    opening = [
+        *(f"# {''.join(c if c.isprintable() else ' ' for c in line)}" for line in heading),
+        f"from mpmath import {', '.join(imported)}",
+        f"\nmp.dps = {_digits(body, violation)}",
+        "mp.trap_complex = True",
+    ]
+    return "\n\n\n".join(["\n".join(opening), *helpers, body]) + "\n"
+
+
+def _names_in(source: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Name)}
+
+
+def _digits(body: str, violation: Violation) -> int:
+    """Enough for the precision that certified it, its longest number, and its gap."""
+    longest = max(map(len, re.findall("[0-9]+", body)))
+    exponents = re.findall(r"e([-+]?[0-9]{1,4})\b", f"{violation.left} {violation.gap}")
+    return _LEAST_DIGITS + violation.bits // 3 + 4 * longest + sum(abs(int(e)) for e in exponents)
+
+
+def _body(result: ClaimResult, violation: Violation) -> str:
+    statement = result.stated()
+    point = witnesses.read(statement, violation.witness)
+    instance, translator = point.instance, Translator(point.instance)
+    inputs = [f"{translator.name(size)} = {value}" for size, value in point.sizes.items()]
+    for variable, batch in point.values.items():
+        inputs.append(f"{translator.name(variable)} = {_value(variable, batch[..., 0].tolist())}")
+    inputs += _derived(point, translator)
+    goal = instance.conclusions[violation.conclusion]
+    if violation.outcome == "undefined":
+        needed = [c for c, necessary in conditions(goal) if necessary and _is_plain(c)]
+        goal = fold("and", [*needed, goal], TRUE)
+    ending = _ENDING.format(
+        goal=translator.goal(goal, near_zero=violation.outcome == "undefined"),
+        failure="undefined" if violation.outcome == "undefined" else "fails",
+    )
+    checks = list(_checks(statement.hypotheses, translator))
+    parts = ["\n".join(inputs), *translator.definitions, "\n".join([*checks, ending])]
+    return "\n\n\n".join(filter(None, parts))
+
+
+def _is_plain(condition: Node) -> bool:
+    return condition.op in RELATIONS and not any(part.op == "first" for part in walk(condition))
+
+
+def _checks(hypotheses: tuple[Node, ...], translator: Translator) -> Iterator[str]:
+    for number, hypothesis in enumerate(hypotheses, start=1):
+        try:
+            yield f'print("hypothesis {number}:", {translator.expression(hypothesis)})'
+        except UntranslatableError:
+            yield f"# Hypothesis {number} speaks of infinitely many points, so is not tried here."
+
+
+def _derived(point: Point, translator: Translator) -> Iterator[str]:
+    """A witness leaves out an irrational value that a hypothesis defines."""
+    formulas = {v: way[1] for v, way in witnesses.definitions(point.instance).items()}
+    needs = {v: formula.free for v, formula in formulas.items() if v not in point.values}
+    for variable in TopologicalSorter(needs).static_order():
+        if variable in needs:
+            yield f"{translator.name(variable)} = {translator.lowered(formulas[variable])}"
+
+
+def _value(variable: Node, value: Any) -> str:
+    if is_integer(variable):
+        return str(value)
+    if variable.sort is Sort.SEQUENCE and variable.shape:
+        return f"[{', '.join(f'matrix({_entries(term)})' for term in value)}]"
+    return f"matrix({_entries(value)})" if variable.shape else _entries(value)
+
+
+def _entries(value: Any) -> str:
+    return f"[{', '.join(map(_entries, value))}]" if isinstance(value, list) else literal(value)

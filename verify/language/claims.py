@@ -48,6 +48,8 @@ class Claim:
     witness: Mapping[str, Any] | None = None
     # The author's own cap on mpmath trials, for a claim whose trials are slow.
     trials: int | None = None
+    # The share of its usual budget that proof search gets.
+    effort: float = 1
     # Names of the variables along which to look for the boundary of a failure.
     boundary: tuple[str, ...] = ()
     # Drawn in trials beside the built-in families.

@@ -45,6 +45,7 @@ def claim(
     note: str = "",
     source: str = "",
     trials: int | None = None,
+    effort: float = 1,
     families: UserFamily | Iterable[UserFamily] = (),
 ) -> Claim:
     """The conclusions hold for all values of the variables that meet the hypotheses `given`.

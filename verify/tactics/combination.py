@@ -12,7 +12,7 @@ from typing import NamedTuple
 from verify.kernel.certificate import Combine, Proof, Term
 from verify.kernel.logic import gap, has_entries, is_comparison
 from verify.kernel.ratios import Monomial, Ratio
-from verify.language.node import Node
+from verify.language.node import Node, walk
 from verify.language.signs import NOUGHT, POSITIVE
 from verify.language.substitution import substitute
 from verify.tactics.branch import Branch, Refuter, no_search
@@ -80,15 +80,15 @@ def combine(
     return None
 
 
-def combine_nearby(branch: Branch, budget: Budget) -> Proof | None:
-    """One small programme, from the facts that bring in no geometry beyond the goal's."""
-    rows, nearby = Rows(branch.context), branch.fork()
-    atoms = {fact: branch.algebra.form(gap(fact)[0]).atoms for fact in _usable(branch)}
-    in_goal = {atom for fact in branch.goal for atom in atoms.get(fact, ())}
+def nearby(branch: Branch) -> Branch:
+    """A fork with only the facts that bring in no geometry beyond the goal's."""
+    rows, near, nodes = Rows(branch.context), branch.fork(), branch.algebra.nodes
+    atoms = {f: branch.algebra.form(gap(f)[0]).atoms for f in branch.facts if is_comparison(f)}
+    in_goal = set(walk(*(nodes[atom] for fact in branch.goal for atom in atoms.get(fact, ()))))
     for fact, own in atoms.items():
-        if any(rows.is_geometric(atom) for atom in own if atom not in in_goal):
-            nearby.retire(fact)
-    return branch.then(combine(nearby, budget, [Attempt(0, 2)]))
+        if any(rows.is_geometric(atom) for atom in own if nodes[atom] not in in_goal):
+            near.retire(fact)
+    return near
 
 
 def _usable(branch: Branch) -> list[Node]:

@@ -1,6 +1,6 @@
 """The main search: takes a branch apart, gathers instances, and tries each way of closing it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from verify.kernel.certificate import Contradiction, Proof
@@ -8,20 +8,17 @@ from verify.kernel.logic import head, is_comparison, negate
 from verify.language.node import Node, walk
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
-from verify.tactics import flows, instances, lifting, matching, norms
+from verify.tactics import flows, instances, lifting, matching
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
-from verify.tactics.combination import DEEP, LINEAR, SQUARES, combine, combine_nearby
-from verify.tactics.elimination import eliminate
+from verify.tactics.closing import Closing, refute_scalars
+from verify.tactics.combination import Attempt, combine, nearby
 from verify.tactics.indices import instantiate_indices, take_apart
 from verify.tactics.pruning import prune
 from verify.tactics.terms import Terms
 
-# At this few points the definitions are tried before interpolation, for a simpler certificate.
-_FEW_POINTS = 3
 _SIDE_CONDITION_WORK = 1500
 _GUARD_DEPTH = 2
-_MOST_SCALAR_FACTS = 40
 
 
 def is_scalar_problem(facts: Sequence[Node]) -> bool:
@@ -46,7 +43,7 @@ class Prover:
         if self.budget.exhausted:
             return None
         if not self.cites and is_scalar_problem(list(branch.facts)):
-            return self._scalar(branch)
+            return refute_scalars(branch, self.budget)
         proof = self._by_logic(branch.fork(), _GUARD_DEPTH, thorough=True)
         return proof and prune(branch.context, proof)
 
@@ -70,7 +67,7 @@ class Prover:
         for fact in branch.facts:
             if not is_comparison(fact) and not is_scalar_problem([fact]):
                 plain.retire(fact)
-        return self._scalar(plain) if plain.facts else None
+        return refute_scalars(plain, self.budget) if plain.facts else None
 
     def _by_logic(self, work: Branch, depth: int, thorough: bool) -> Proof | None:
         again = self.refute if thorough else partial(self.quickly, depth=depth)
@@ -104,62 +101,11 @@ class Prover:
                 return proof
         if not thorough:
             instances.add_bounds(work, terms)
-            return combine_nearby(work, self.budget)
-        return next(filter(None, self._attempts(work)), None)
-
-    def _attempts(self, work: Branch) -> Iterator[Proof | None]:
-        """Cheapest first."""
-        search = partial(combine, budget=self.budget, settle=self.settle)
+            return work.then(combine(nearby(work), self.budget, [Attempt(0, 2)]))
         self._cite(work)
-        terms = Terms(work.algebra, work.facts)
-        hinted = self._hints_at(terms.subscripts())
-        instances.add_bounds(work, terms)
-        instances.add_subgradients(work, terms, self.quickly)
-        yield work.contradiction()
-        yield work.then(eliminate(work))
-        terms = Terms(work.algebra, [*work.facts, *instances.subgradient_points(work)])
-
-        def gathered(branch: Branch, points: Sequence[Node] = ()) -> Branch:
-            for fact in list(filter(flows.is_about_all_times, branch.facts)):
-                branch.retire(fact)
-            instances.add_point_instances(branch, terms, [*hinted, *points])
-            norms.add_norm_facts(branch, terms, hinted)
-            instances.add_vector_facts(branch, terms, hinted)
-            return branch
-
-        full = work.fork()
-        interpolate = partial(instances.add_interpolation, terms=terms, settle=self.quickly)
-        covered = interpolate(full, hinted=hinted, strongest=True)
-        few_points = bool(covered) and len(terms.points(covered)) <= _FEW_POINTS
-        gathered(full)
-        if few_points:
-            yield work.then(search(gathered(work.fork()), attempts=LINEAR + SQUARES[:1]))
-        elif not covered:
-            yield work.then(search(full, attempts=LINEAR))
-        yield work.then(flows.by_mean_value(work, self.refute, self.settle))
-        squared = full.fork()
-        norms.square_lengths(squared)
-        yield work.then(full.then(search(squared, attempts=SQUARES[:2] if few_points else SQUARES)))
-        if few_points:
-            wide = work.fork()
-            interpolate(wide, hinted=hinted, strongest=False)
-            norms.square_lengths(gathered(wide, instances.gradient_steps(work, terms)))
-            yield work.then(search(wide, attempts=LINEAR + SQUARES[:2]))
-            yield work.then(full.then(search(squared, attempts=SQUARES[2:])))
-        yield work.then(search(full, attempts=DEEP))
-        lifted = work.fork()
-        if lifting.prove_entrywise(lifted, self.refute):
-            yield work.then(search(gathered(lifted), attempts=LINEAR))
-        if len(full.facts) <= _MOST_SCALAR_FACTS:
-            yield work.then(full.then(self._scalar(full)))
-        for fact in [fact for fact in work.facts if fact.op == "or"][:1]:
-            work.retire(fact)
-            yield work.then(self.refute(work)) if work.resolve(fact, self.refute) else None
-
-    def _scalar(self, branch: Branch) -> Proof | None:
-        from verify.tactics.scalar import refute
-
-        return refute(branch, self.budget)
+        hinted = self._hints_at(Terms(work.algebra, work.facts).subscripts())
+        closing = Closing(work, hinted, self.budget, (self.refute, self.settle, self.quickly))
+        return next(filter(None, closing.attempts()), None)
 
     def _hints_at(self, subscripts: list[Node]) -> list[Node]:
         """The hinted points and squares; one that mentions an index is tried at each subscript."""

@@ -4,7 +4,7 @@ from verify.kernel.certificate import Assume, InvalidCertificateError, Proof
 from verify.kernel.context import Context
 from verify.kernel.rules import defined
 from verify.language.claims import Claim
-from verify.language.node import Node
+from verify.language.node import Node, walk
 from verify.language.operators import Sort
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
@@ -20,8 +20,12 @@ _VACUITY_WORK = 1_000
 
 def find_proof(claim: Claim, deadline: float | None = None) -> Proof | None:
     """Steps that reach every conclusion, or that show the hypotheses to be contradictory."""
+    if any(node.op == "probability" for node in walk(*claim.statement.conclusions)):
+        return None  # the kernel has no rule for one
+    # Hints promise that a longer search will pay; for an erratum none is expected to.
+    share = 0.1 if claim.kind == "erratum" else 1 if claim.hints or claim.cites else 0.5
     try:
-        return _Search(claim, Budget(CLAIM_WORK, deadline)).run()
+        return _Search(claim, Budget(share * CLAIM_WORK, deadline)).run()
     except (InvalidCertificateError, RecursionError):
         return None  # an expansion went past the kernel's limits
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from verify.kernel.certificate import Obtain, Stop
-from verify.kernel.logic import head, universal
+from verify.kernel.logic import has_entries, head, is_comparison, universal
 from verify.kernel.rules import defined
 from verify.language.node import Node, walk
 from verify.language.operators import INTEGER_DOMAINS, RELATIONS
@@ -40,21 +40,25 @@ def instantiate_indices(
             branch.apply(Stop(time))
     lengths = {node.args[1]: node.args[0].shape for node in terms.all if node.op == "entry"}
     values = _indices(branch, terms)
-    for fact in list(facts):
+    pending = list(facts)
+    for fact in pending:
         general = universal(fact)
         if general.op != "forall" or general.args[0].domain not in INTEGER_DOMAINS:
             continue
         for value in values:
             if general is fact or lengths.get(value) == general.args[1].args[1:]:
-                instantiate_past_guards(branch, fact, value, settle, guard_search)
+                result = instantiate_past_guards(branch, fact, value, settle, guard_search)
+                if result is not None and is_comparison(result) and has_entries(result):
+                    pending.append(result)
 
 
 def instantiate_past_guards(
     branch: Branch, fact: Node, value: Node, settle: Refuter, guard_search: Refuter
-) -> None:
+) -> Node | None:
     result = instantiate(branch, fact, value, settle)
     while result is not None and result.op == "or":
         result = _past_guard(branch, result, guard_search)
+    return result
 
 
 def _past_guard(branch: Branch, guarded: Node, search: Refuter) -> Node | None:

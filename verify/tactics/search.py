@@ -23,9 +23,9 @@ def find_proof(claim: Claim, deadline: float | None = None) -> Proof | None:
     if any(node.op == "probability" for node in walk(*claim.statement.conclusions)):
         return None  # the kernel has no rule for one
     # Hints promise that a longer search will pay; for an erratum none is expected to.
-    share = 0.1 if claim.kind == "erratum" else 1 if claim.hints or claim.cites else 0.5
+    share = 0.03 if claim.kind == "erratum" else 1 if claim.hints or claim.cites else 0.5
     try:
-        return _Search(claim, Budget(share * CLAIM_WORK, deadline)).run()
+        return _Search(claim, Budget(share * claim.effort * CLAIM_WORK, deadline)).run()
     except (InvalidCertificateError, RecursionError):
         return None  # an expansion went past the kernel's limits
 

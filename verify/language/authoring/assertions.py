@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from typing import Any, TypeAlias
 
 from verify.language.authoring.expressions import Expression, Value, build, exact, unwrap
@@ -18,6 +19,7 @@ Propositions: TypeAlias = "Expression | Iterable[Propositions]"
 Hints: TypeAlias = "Claim | Expression | Iterable[Hints]"
 
 _SIGNS = {"==": "eq", "=": "eq", "<=": "le", "≤": "le", "<": "lt", ">=": "ge", "≥": "ge", ">": "gt"}
+_MOST_EFFORT = 100
 
 
 def _flatten(items: object) -> list[Any]:
@@ -52,11 +54,14 @@ def claim(
 
     `by` lists claims to cite, propositions to prove first, and points or squares to try.
     `trials` lowers the default number of trials, for a claim whose trials are slow.
+    `effort` scales the budget of proof search, which a claim beyond its reach would use up.
     `families` are drawn in trials beside the built-in ones; see `family`.
     """
     hints = _flatten(by)
     if trials is not None and (type(trials) is not int or trials < 1):
         raise StatementError(f"trials must be a whole number from 1, not {trials!r}.")
+    if type(effort) not in {int, float} or not 0 < effort <= _MOST_EFFORT:
+        raise StatementError(f"effort must be above 0 and at most {_MOST_EFFORT}, not {effort!r}.")
     drawn = tuple(_flatten(families))
     if not all(isinstance(one, UserFamily) for one in drawn):
         raise StatementError(f"families are made by family(...), but got {families!r}.")
@@ -68,6 +73,7 @@ def claim(
         note=str(note),
         source=str(source),
         trials=trials,
+        effort=effort,
         families=drawn,
     )
 
@@ -125,6 +131,7 @@ def _stored(value: Any) -> Any:
 def chain(
     *lines: Value | str,
     false_links: Sequence[int] = (),
+    repair: Claim | None = None,
     title: str = "",
     note: str = "",
     source: str = "",
@@ -132,7 +139,8 @@ def chain(
 ) -> Chain:
     """A derivation as printed: `chain(a, "==", b, "<=", c)`. Each link is checked on its own.
 
-    Links count from 1; those in `false_links` are errata. Other options are those of `claim`.
+    Links count from 1; those in `false_links` are errata, with this `repair`. Other options are
+    those of `claim`.
     """
     values, signs = lines[::2], lines[1::2]
     if len(lines) < 3 or len(lines) % 2 == 0 or not all(str(sign) in _SIGNS for sign in signs):
@@ -143,7 +151,7 @@ def chain(
         raise StatementError(f"false_links must be among 1 to {len(signs)}, not {false_links}.")
     options = {key: _flatten(v) if key in {"given", "by"} else v for key, v in options.items()}
     links = [
-        (erratum if place in false_links else claim)(
+        (partial(erratum, repair=repair) if place in false_links else claim)(
             build(_SIGNS[str(sign)], values[place - 1], values[place]),
             title=f"{title}, link {place}" if title else f"Link {place}",
             **options,

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
+from verify.language.claims import UserFamily
 from verify.language.node import Node
 from verify.language.statement import Statement
 from verify.language.storage import TableReader, TableWriter
@@ -71,6 +72,29 @@ class Residual:
         return TableReader(self.terms).node(len(self.terms) - 1)
 
 
+@dataclass(frozen=True)
+class StoredFamily:
+    """An author's family of functions, which a witness may name. Numbers are rows of `terms`."""
+
+    stands_for: int
+    formula: int
+    given: tuple[int, ...]
+    ensures: tuple[int, ...]
+    terms: list[Any]
+
+    @classmethod
+    def of(cls, family: UserFamily) -> "StoredFamily":
+        table = TableWriter()
+        variable, formula = table.add(family.stands_for), table.add(family.formula)
+        given, ensures = (tuple(map(table.add, part)) for part in (family.given, family.ensures))
+        return cls(variable, formula, given, ensures, table.rows)
+
+    def family(self) -> UserFamily:
+        node = TableReader(self.terms).node
+        given, ensures = (tuple(map(node, rows)) for rows in (self.given, self.ensures))
+        return UserFamily(node(self.stands_for), node(self.formula), given, ensures)
+
+
 @dataclass(frozen=True, kw_only=True)
 class ClaimResult:
     """One claim, its verdict, and the evidence."""
@@ -98,6 +122,7 @@ class ClaimResult:
     repair: str | None = None
     chain: str | None = None
     cites: tuple[str, ...] = ()
+    families: tuple[StoredFamily, ...] = ()
 
     # A proof that the kernel accepted, as `proof_to_json` stores it. If it assumes a false claim,
     # the verdict can still be one of FALSIFIED.

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from verify.language.claims import Chain, Claim, NotChecked
 from verify.results import ChainResult, ClaimResult, ImportFailure, SourceFile, Unchecked
 from verify.results.files import InputError
+from verify.results.records import StoredFamily
 from verify.run.loading import Binding, Loader
 
 Stated: TypeAlias = Claim | Chain | NotChecked
@@ -91,6 +92,7 @@ class Catalogue:
                     repair=self._ids[value.repair] if value.repair else None,
                     chain=chains.get(value),
                     cites=tuple(self._ids[cited] for cited in value.cites),
+                    families=tuple(map(StoredFamily.of, value.families)),
                     **where,
                 )
                 self.entries[id] = Entry(value, record)

@@ -68,13 +68,8 @@ class Memory:
         if not self._folder:
             return None
         claim, record = entry.claim, entry.record
-        stated = (
-            record.id,
-            record.statement,
-            claim.kind,
-            claim.witness,
-            claim.trials,
-            claim.boundary,
+        stated = (record.id, record.kind, record.statement, record.families)
+        key = to_json(
+            (versions(), self._settings, stated, claim.witness, claim.trials, claim.boundary)
         )
-        key = to_json((versions(), self._settings, stated))
         return self._folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.jsonl"

@@ -29,7 +29,7 @@ _DERIVED = (
     "depends_on_refuted",
     "unused_hypotheses",
 )
-_SHOWN_OF_A_VIOLATION = ("outcome", "conclusion", "part", "left", "right", "gap", "trusted")
+_SHOWN_OF_A_VIOLATION = ("outcome", "conclusion", "part", "left", "right", "gap")
 
 
 @dataclass(frozen=True)
@@ -102,6 +102,7 @@ def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
 
     try:
         statement = record.stated()
+        families = [stored.family() for stored in record.families]
         residual = record.residual and str(record.residual.tree())
     except StatementError as error:
         return _Rechecked(problems=(str(error),))
@@ -118,13 +119,17 @@ def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
         except (InvalidCertificateError, StatementError) as error:
             problems.append(f"the kernel rejects its certificate: {error}")
     if stored := record.findings.violation:
-        certification = certify(statement, stored.witness)
+        certification = certify(statement, stored.witness, families)
         if violation := certification.violation:
             problems += _differences(stored, violation, _SHOWN_OF_A_VIOLATION)
+            problems += [
+                f"its witness rests on the author's word for what the family {name} ensures"
+                for name in violation.trusted
+            ]
         else:
             problems.append(f"its witness is no counterexample: {certification.reason}")
     if (point := record.findings.admissible_point) is not None:
-        certification = certify(statement, point)
+        certification = certify(statement, point, families)
         if certification.status in ("inadmissible", "malformed"):
             problems.append(f"its admissible point is not one: {certification.reason}")
     return _Rechecked(checked, violation, tuple(problems))

@@ -16,9 +16,9 @@ class Layout:
 
     def __init__(self, entry: Entry, settings: Settings, remembered: Sequence[Witness]) -> None:
         self._settings = settings
-        self._enough = min(entry.claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS)
+        usual = min(entry.claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS)
         # An author lowers the trials of a slow claim, and its shards are smaller in proportion.
-        most_trials = _SHARD_TRIALS * self._enough // DEFAULT_TRIALS
+        most_trials = _SHARD_TRIALS * usual // DEFAULT_TRIALS
         self.count = max(
             1,
             -(-(settings.trials or 0) // most_trials),
@@ -45,11 +45,8 @@ class Layout:
     def combine(self, shards: Sequence[Findings], timed_out: bool) -> Findings:
         """Merge the findings of the shards that finished, listed in shard order."""
         findings = merge(shards or [Findings(digits=self._settings.digits)])
-        # One shard that was cut short does not undo the trials of the others.
-        enough = self.count > 1 and findings.trials >= self._enough
         return replace(
             findings,
             trials_wanted=max(findings.trials_wanted, self._settings.trials or 0),
-            cause="" if enough else findings.cause,
             timed_out=findings.timed_out or timed_out,
         )

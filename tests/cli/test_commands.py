@@ -1,0 +1,171 @@
+"""The commands, as a user types them."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import verify
+from verify import *
+
+FAST = "--trials 20 --screen 200"
+VERIFY = [sys.executable, "-m", "verify"]
+
+
+def test_a_failing_run_still_writes_every_report(project):
+    project.claims("good = claim(x**2 >= 0)\nbad = claim(x**2 >= x, title='[/b] \\x1b[2J')")
+    project.write("identities/paper/broken.py", "1 / 0")
+    assert project.verify(f"run {FAST} --digits 60 --seed 3") == 1
+    assert project.verdicts() == {"paper.good": "proved", "paper.bad": "refuted"}
+    assert project.records()["paper.good"]["trials"] == {
+        "screened": 200,
+        "mpmath": 20,
+        "digits": 60,
+    }
+    assert "broken.py:1: ZeroDivisionError" in project.out
+    for name in ("index.html", "violations.md"):
+        assert "paper.bad" in Path("reports", name).read_text(encoding="utf-8")
+
+
+def test_a_claims_command_reproduces_it(project):
+    project.claims("a = claim(x >= x)\nbad = claim(x * y <= x + y)", "my papers/it's/claims.py")
+    assert project.verify(f"run 'my papers' {FAST} --seed -3 --cold") == 1
+    first = project.records()["it's.bad"]
+    assert project.verify(first["reproduce"].removeprefix("verify ")) == 1
+    assert project.records() == {"it's.bad": first}
+
+
+def test_cited_claims_and_repairs_are_checked_when_needed(project):
+    project.claims("base = claim(x**2 >= 0)\nunused = claim(x >= 1)", "identities/paper/base.py")
+    project.claims(
+        """
+        from base import base
+        fixed = claim(x**2 + 1 >= 0, by=base)
+        wrong = erratum(x**2 >= 1, repair=fixed)
+        other = claim(x >= 2)
+        """
+    )
+    assert project.verify(f"run identities/paper/claims.py -k wrong {FAST}") == 0
+    assert list(project.verdicts()) == ["paper.base", "paper.fixed", "paper.wrong"]
+
+
+def test_the_first_broken_link_of_a_chain_is_named_with_its_witness(project):
+    project.claims('steps = chain(2 * x, "<=", x**2 + 1, "<=", x**2, "<=", -1)')
+    assert project.verify(f"run {FAST}") == 1
+    assert list(project.verdicts().values()) == ["proved", "refuted", "refuted"]
+    assert project.results()["chains"][0]["first_broken"] == "paper.steps.link_2"
+    assert "first breaks at paper.steps.link_2: refuted at x = " in project.out
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("", "choose a command"),
+        ("run absent", "absent does not exist"),
+        ("run --trials 1 identities absent", "absent does not exist"),
+        ("run notes.txt", "not a Python file"),
+        ("run empty", "no claims were found"),
+        ("run -k absent", "no claims match"),
+        ("run -k 'a and'", "malformed"),
+        ("run --trials -1", "whole number"),
+        ("run --jobs 0", "whole number"),
+        ("run --digits 1e9", "whole number"),
+        ("run --timeout nan", "seconds"),
+        ("run --sead 1", "unrecognized"),
+        ("run --out notes.txt", "not a folder"),
+        ("run --baseline absent.json", "cannot read absent.json"),
+        ("run --baseline notes.txt", "damaged"),
+        ("replay absent.json", "cannot read absent.json"),
+        ("check '1/2x > 0'", "^"),
+        ("check --json 'x + 1'", "^"),
+        ("init paper", "exists already"),
+    ],
+)
+def test_bad_input_exits_2_and_writes_nothing(project, line, message):
+    project.claims("good = claim(x**2 >= 0)")
+    project.write("notes.txt", "")
+    project.write("empty/__init__.py", "")
+    assert project.verify(line) == 2
+    assert message in project.err
+    assert project.out == ""
+    assert not Path("reports").exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "verdict", "status"),
+    [
+        ("-- '-x^2 <= 0'", "proved", 0),
+        ("'-x<=1' --given '-1<=x' --seed -1", "proved", 0),
+        ("'n^2 >= 2n' --integer n", "refuted", 1),
+        ("'x/x = 1'", "undefined", 1),
+        ("'x > 5' --given 'x > 1' --given 'x < 0'", "vacuous", 1),
+    ],
+)
+def test_check_prints_one_record_that_its_command_reproduces(project, line, verdict, status):
+    assert project.verify(f"check --json {line}") == status
+    record = json.loads(project.out)
+    assert record["verdict"] == verdict
+    project.verify(record["reproduce"].replace("verify check", "check --json"))
+    assert json.loads(project.out) == record
+    assert list(project.root.iterdir()) == []
+
+
+def test_the_python_call_takes_a_claim(project):
+    x = reals("x")
+    assert verify.check(claim(x**2 >= 0), trials=5).verdict == "proved"
+    with pytest.raises(TypeError, match="takes a claim"):
+        verify.check(x**2 >= 0)
+    for bad in ({"trials": -1}, {"timeout": 0}):
+        with pytest.raises(ValueError, match="must be"):
+            verify.check(claim(x**2 >= 0), **bad)
+
+
+def test_the_python_call_works_in_a_script_with_no_main_guard(real_project):
+    script = real_project.claims("print(check(claim(x**2 >= x), trials=5).verdict)", "script.py")
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert (done.stdout, done.stderr) == ("refuted\n", "")
+
+
+def test_workers_import_nothing_from_the_current_folder(real_project):
+    for name in ("random", "signal", "numbers"):
+        real_project.write(f"{name}.py", "open('executed', 'w')")
+    command = [Path(sys.executable).with_name("verify"), "check", "x^2 >= 0"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not Path("executed").exists()
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", *VERIFY[1:], "--help"]
+    lines = subprocess.run(command, capture_output=True, text=True, check=True).stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip() for line in lines}
+    assert "verify.cli" in loaded
+    assert not loaded & {"sympy", "numpy", "rich", "lark", "jinja2", "loky", "msgspec", "pytest"}
+
+
+def test_the_examples_run_in_an_empty_folder(project):
+    assert project.verify(f"run --examples -k esmd.lemma_2 {FAST}") == 0
+    assert project.verdicts() == {"esmd.lemma_2": "proved"}
+
+
+def test_ctrl_c_leaves_the_finished_claims(real_project):
+    # An author's low cap makes shards small, and puts the claim first unless times are known.
+    real_project.claims("quick = claim(x**2 >= 0)\nslow = claim(x**4 >= 0, trials=1)")
+    notes = {"format": 1, "seconds": {"paper.quick": 2, "paper.slow": 1}}
+    real_project.write("reports/.memory/notes.json", json.dumps(notes))
+    command = [*VERIFY, "run", "--trials", "500", "--screen", "0", "--jobs", "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, start_new_session=True, **pipes) as process:
+        while len(list(Path("reports/.memory").glob("*.jsonl"))) < 2 and process.poll() is None:
+            time.sleep(0.005)
+        os.killpg(process.pid, signal.SIGINT)
+        _, errors = process.communicate(timeout=60)
+    assert (process.returncode, errors) == (130, "verify: interrupted\n")
+    results = real_project.results()
+    assert (results["partial"], results["unfinished"]) == (True, ["paper.slow"])
+    assert real_project.verdicts() == {"paper.quick": "proved"}

@@ -1,0 +1,113 @@
+"""The pytest plugin, loaded through its entry point."""
+
+import subprocess
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+FAST = "--verify-trials 20 --verify-screen 200"
+PAPER = """
+square = claim(x**2 >= 0)
+fixed = claim(x**2 >= x, given=x >= 1)
+wrong = erratum(x**2 >= x, repair=fixed)
+later = not_checked("Theorem 3", "It needs measure theory.")
+"""
+
+
+def outcomes(file="junit.xml"):
+    def outcome(case):
+        marks = [mark for mark in case if mark.tag in ("failure", "error", "skipped")]
+        return marks[0].get("type", marks[0].tag) if marks else "passed"
+
+    return {case.get("name"): outcome(case) for case in ElementTree.parse(file).iter("testcase")}
+
+
+def test_one_test_a_claim_and_the_same_reports_as_the_command(project):
+    project.claims(PAPER + "false = claim(x >= 1)\ntrue = erratum(x >= x)")
+    project.write("identities/paper/broken.py", "1 / 0")
+    project.write("scripts/deploy.py", "open('imported', 'w')")
+    assert project.pytest(f"identities scripts {FAST} --junitxml junit.xml") == 1
+    assert outcomes() == {
+        "import": "failure",
+        "paper.square": "passed",
+        "paper.fixed": "passed",
+        "paper.wrong": "pytest.xfail",
+        "paper.false": "failure",
+        "paper.true": "failure",
+        "paper.later": "pytest.skip",
+    }
+    assert not Path("imported").exists()
+    project.verify("run identities scripts/../identities --trials 20 --screen 200 --out direct")
+    assert project.records() == project.records("direct")
+    assert Path("reports/index.html").exists()
+
+
+def test_a_keyword_selects_tests_and_repairs_are_still_checked(project):
+    project.claims(PAPER)
+    assert project.pytest(f"identities/paper/claims.py -k wrong {FAST} --junitxml junit.xml") == 0
+    assert outcomes() == {"paper.wrong": "pytest.xfail"}
+    assert list(project.verdicts()) == ["paper.fixed", "paper.wrong"]
+
+
+def test_a_file_named_on_the_command_line_is_imported_once(project):
+    project.claims("open('imports', 'a').write('.')\nsquare = claim(x**2 >= 0)")
+    assert project.pytest(f"identities/paper/claims.py::paper.square {FAST}") == 0
+    assert Path("imports").read_text() == "."
+
+
+def test_the_ini_option_names_the_folders(project):
+    project.write("pytest.ini", "[pytest]\nverify_folders = lemmas")
+    project.claims("square = claim(x**2 >= 0)", "lemmas/paper/claims.py")
+    project.claims("false = claim(x >= 1)")
+    assert project.pytest(FAST) == 0
+    assert list(project.verdicts()) == ["paper.square"]
+
+
+def test_collecting_or_a_duplicate_id_writes_no_report(project):
+    project.claims(PAPER)
+    assert project.pytest("--collect-only") == 0
+    project.claims(PAPER, "identities/paper/copy.py")
+    assert project.pytest() == pytest.ExitCode.INTERRUPTED
+    assert "paper.square is used twice" in project.out
+    assert not Path("reports").exists()
+
+
+def test_the_baseline_gates_pytest_too(project):
+    project.claims(PAPER)
+    project.verify("run --trials 20 --screen 200 --update-baseline")
+    gate = f"{FAST} --baseline reports/baseline.json --junitxml junit.xml"
+    assert project.pytest(f"{gate} -k square") == 0
+    project.claims(PAPER.replace("erratum(x**2 >= x", "erratum(x**2 >= 2 * x"))
+    assert project.pytest(f"{gate} -k wrong") == 1
+    assert outcomes() == {"paper.wrong": "failure"}
+    project.claims("")
+    assert project.pytest(gate) == 1
+    assert "paper.square: It has vanished" in project.out
+    assert project.pytest("--baseline absent.json") == pytest.ExitCode.USAGE_ERROR
+
+
+def test_xdist_gives_one_merged_report(project):
+    project.claims(PAPER + 'steps = chain(x, "<=", x + 1, "<=", x, false_links=[2])')
+    command = [sys.executable, "-m", "pytest", "identities", "-n", "2", *FAST.split()]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=240)
+    assert done.returncode == 0, done.stdout
+    project.verify("run --trials 20 --screen 200 --out direct")
+    assert project.results() == project.results("direct")
+
+
+def test_it_is_inert_in_a_project_with_no_claims(real_project):
+    real_project.write("identities/models.py", "raise RuntimeError('needs a database')")
+    real_project.write(
+        "test_other.py",
+        """
+        import sys
+        def test_nothing_heavy_is_loaded():
+            assert "verify.plugin" in sys.modules
+            assert not {"verify.run.session", "sympy", "numpy", "loky"} & set(sys.modules)
+        """,
+    )
+    done = subprocess.run([sys.executable, "-m", "pytest"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert not Path("reports").exists()

@@ -29,6 +29,8 @@ def same(left, right):
         (inner((K + 2 * K.T).T @ u, v), inner(u, K @ v) + 2 * inner(K @ u, v)),
         (norm(u + v) ** 2 + norm(u - v) ** 2, 2 * norm(u) ** 2 + 2 * norm(v) ** 2),
         (total(u * v + x), inner(v, u) + m * x),
+        (total(u + x / (v**2 + p)), total(u) + x * total(1 / (v**2 + p))),
+        (total(u / (u + 1)), m - total(1 / (u + 1))),
         (N(-2 * p * (u - v)), 2 * p * N(v - u)),
         (N(x * u), abs(x) * N(u)),
         (dual(dual(N))(u), N(u)),

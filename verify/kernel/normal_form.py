@@ -10,9 +10,9 @@ from fractions import Fraction
 from math import prod
 
 from verify.kernel.elementary import Elementary
-from verify.kernel.ratios import Monomial, Ratio
+from verify.kernel.ratios import Monomial, Polynomial, Ratio
 from verify.language.definitions import next_term, recurrence_parts, unfold
-from verify.language.node import Node, fresh, make, variable, zero
+from verify.language.node import Node, Shape, fresh, make, variable, zero
 from verify.language.operators import ELEMENTARY, ENTRYWISE, Sort
 from verify.language.shapes import is_integer, is_norm
 from verify.language.signs import NONNEGATIVE
@@ -112,29 +112,37 @@ class Algebra(Elementary):
         return any(self.nodes[atom].shape for atom in ratio.atoms)
 
     def _linear(self, vector: Node, matrix: Node | None) -> Ratio:
-        """The matrix times the vector, or with no matrix the sum of its entries.
-
-        The vector is split into scalar coefficients times units, which have no scalar factor.
-        """
+        """The matrix times the vector, or with no matrix the sum of its entries."""
         form = self.form(vector)
         below = {f: p for f, p in form.denominator.items() if self.is_vector(Ratio.polynomial(f))}
+        pieces = [(form, below)]
+        if below:
+            # Long division, so that u + 1/v has the image of u in it, not that of u·v/v.
+            vectors = [atom for atom in form.atoms if self.nodes[atom].shape]
+            whole, rest = form.divided_by((Ratio.over(below) ** -1).numerator, vectors)
+            pieces = [(whole, {}), (rest, below)]
+        images = (self._image(top, under, vector.shape, matrix) for top, under in pieces)
+        scalar_below = {f: p for f, p in form.denominator.items() if f not in below}
+        return Ratio.sum(images) * Ratio.over(scalar_below)
+
+    def _image(
+        self, top: Ratio, below: dict[Polynomial, int], shape: Shape, matrix: Node | None
+    ) -> Ratio:
+        """Splits top's numerator into scalar coefficients times units, which have none."""
         groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = {}
-        for monomial, coefficient in form.numerator:
+        for monomial, coefficient in top.numerator:
             entries = tuple(item for item in monomial if self.nodes[item[0]].shape)
             scalars = tuple(item for item in monomial if not self.nodes[item[0]].shape)
             groups.setdefault(entries, []).append((scalars, coefficient))
         parts = []
         for entries, terms in groups.items():
-            key = (matrix, vector.shape, entries, frozenset(below.items()))
+            key = (matrix, shape, entries, frozenset(below.items()))
             if key not in self._images:
                 ratio = Ratio.polynomial([(entries, Fraction(1))]) * Ratio.over(below)
-                unit = self.node(ratio.cancelled(), vector.shape)
-                self._images[key] = (
-                    self._total(unit) if matrix is None else self.atom(matrix @ unit)
-                )
+                unit = self.node(ratio.cancelled(), shape)
+                self._images[key] = self.atom(matrix @ unit) if matrix else self._total(unit)
             parts.append(Ratio.polynomial(terms) * self._images[key])
-        scalar_below = {f: p for f, p in form.denominator.items() if f not in below}
-        return Ratio.sum(parts) * Ratio.over(scalar_below)
+        return Ratio.sum(parts)
 
     def _product(self, matrix: Node, vector: Node) -> Ratio:
         transposed = matrix.op == "transpose"

@@ -5,7 +5,7 @@ Denominators are kept factored, so that adding needs no greatest common divisor.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from itertools import compress
@@ -135,6 +135,14 @@ class Ratio:
             powers[factor] = powers.get(factor, 0) - power
         return content, {factor: power for factor, power in powers.items() if power}
 
+    def divided_by(self, divisor: Polynomial, leading: Container[int]) -> tuple[Ratio, Ratio]:
+        """Quotient and remainder of the numerator, removing the `leading` atoms first."""
+        atoms = tuple(sorted(_atoms_in(self.numerator, divisor), key=lambda a: a not in leading))
+        quotient, remainder = divmod(_to_flint(self.numerator, atoms), _to_flint(divisor, atoms))
+        return Ratio(_thaw(_from_flint(quotient, atoms))), Ratio(
+            _thaw(_from_flint(remainder, atoms))
+        )
+
     def cancelled(self) -> Ratio:
         """The same ratio in lowest terms."""
         result = self
@@ -150,9 +158,8 @@ class Ratio:
             element, divisor = _align(self._element, _thaw(factor))
             atom = factor[0][0][0][0]
             return element.quo_term(divisor.LT) if all(m[atom] for m in element) else None
-        atoms = _atoms_in(self.numerator, factor)
-        quotient, remainder = divmod(_to_flint(self.numerator, atoms), _to_flint(factor, atoms))
-        return None if remainder else _thaw(_from_flint(quotient, atoms))
+        quotient, remainder = self.divided_by(factor, ())
+        return None if remainder else quotient._element
 
 
 def single(atom: int) -> Polynomial:
@@ -248,7 +255,7 @@ def _to_flint(polynomial: Polynomial, atoms: tuple[int, ...]) -> Any:
 
 def _from_flint(element: Any, atoms: tuple[int, ...]) -> Polynomial:
     terms = [
-        (tuple((a, int(p)) for a, p in zip(atoms, powers, strict=True) if p), _fraction(value))
-        for powers, value in element.to_dict().items()
+        (tuple(sorted((a, int(p)) for a, p in zip(atoms, powers, strict=True) if p)), _fraction(c))
+        for powers, c in element.to_dict().items()
     ]
     return tuple(sorted(terms))

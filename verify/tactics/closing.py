@@ -37,9 +37,7 @@ class Closing:
 
     def attempts(self) -> Iterator[Proof | None]:
         work = self.work
-        terms = Terms(work.algebra, work.facts)
-        instances.add_bounds(work, terms)
-        instances.add_subgradients(work, terms, self.quickly)
+        instances.add_subgradients(work, Terms(work.algebra, work.facts), self.quickly)
         yield work.contradiction()
         yield work.then(eliminate(work))
         groups = [self._by_inner_products, self._by_real_analysis]
@@ -67,6 +65,7 @@ class Closing:
     def _gathered(self, branch: Branch, points: Sequence[Node] = ()) -> Branch:
         for fact in list(filter(flows.is_about_all_times, branch.facts)):
             branch.retire(fact)
+        instances.add_bounds(branch, self.terms)
         instances.add_point_instances(branch, self.terms, [*self.hinted, *points])
         norms.add_norm_facts(branch, self.terms, self.hinted)
         instances.add_vector_facts(branch, self.terms, self.hinted)

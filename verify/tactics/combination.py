@@ -81,12 +81,13 @@ def combine(
 
 
 def nearby(branch: Branch) -> Branch:
-    """A fork with only the facts that bring in no geometry beyond the goal's."""
+    """A fork with only the facts that bring in no geometry, and no entries, beyond the goal's."""
     rows, near, nodes = Rows(branch.context), branch.fork(), branch.algebra.nodes
     atoms = {f: branch.algebra.form(gap(f)[0]).atoms for f in branch.facts if is_comparison(f)}
     in_goal = set(walk(*(nodes[atom] for fact in branch.goal for atom in atoms.get(fact, ()))))
     for fact, own in atoms.items():
-        if any(rows.is_geometric(atom) for atom in own if nodes[atom] not in in_goal):
+        entries = (node for node in walk(*(nodes[atom] for atom in own)) if node.op == "entry")
+        if not in_goal.issuperset([*entries, *(nodes[a] for a in own if rows.is_geometric(a))]):
             near.retire(fact)
     return near
 
@@ -134,7 +135,7 @@ class _Search:
         for item in met:
             by_part.setdefault(rows.geometric_part(item[0]), []).append(item)
         for row in candidates:
-            equation, anywhere = row.signs == NOUGHT, rows.is_parametric(row)
+            equation, anywhere = row.signs == NOUGHT, not row.facts or rows.is_parametric(row)
             weights = dict.fromkeys(
                 multiply(monomial, own, -1)
                 for own, value in row.polynomial.items()

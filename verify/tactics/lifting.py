@@ -6,7 +6,7 @@ from verify.kernel.certificate import Obtain, Proof
 from verify.kernel.logic import gap, has_entries, head, is_comparison, negate
 from verify.kernel.ratios import Ratio
 from verify.language.errors import StatementError
-from verify.language.node import Node, make
+from verify.language.node import Node, make, walk
 from verify.language.operators import ENTRYWISE
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
@@ -46,8 +46,8 @@ def cite_entrywise(
 
 
 def bound_entries(branch: Branch, terms: Terms) -> None:
-    """Where single entries are in play, bound them by their vectors' norms and sums."""
-    if not any(node.op == "entry" for node in terms.all):
+    """Where the goal is about single entries, bound them by their vectors' norms and sums."""
+    if not any(node.op == "entry" for node in walk(*branch.goal)):
         return
     for vector in terms.distinct(v for vectors in terms.normed().values() for v in vectors):
         cite_by_name(branch, "entry_below_norms", u=vector)

@@ -1,6 +1,6 @@
 """Finds values for a cited statement's variables at which it speaks of a branch's terms."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from verify.language.definitions import unfold
@@ -9,6 +9,8 @@ from verify.language.operators import Sort
 from verify.language.statement import Statement
 
 Binding = dict[Node, Node]
+# Terms to match against, each with what it unfolds to, if anything.
+Known = Mapping[Node, Node | None]
 
 _MOST_INSTANCES = 40
 # Terms with these operators are too common, and written in too many ways, to match on.
@@ -27,7 +29,9 @@ _PLAIN = {
 }
 
 
-def match(pattern: Node, term: Node, binding: Binding, fixed: frozenset[Node]) -> Binding | None:
+def match(
+    pattern: Node, term: Node, binding: Binding, known: Known, fixed: frozenset[Node] = frozenset()
+) -> Binding | None:
     """Extend `binding` so that the pattern becomes the term. Variables in `fixed` stay themselves.
 
     A real scalar may take a vector, which stands for each of its entries in turn.
@@ -36,7 +40,7 @@ def match(pattern: Node, term: Node, binding: Binding, fixed: frozenset[Node]) -
         if pattern in binding:
             return binding if binding[pattern] is term else None
         sizes = term.inputs[0] if pattern.inputs and term.inputs else term.shape
-        lifted = pattern.domain == "real" and not pattern.shape and len(sizes) == 1
+        lifted = pattern.domain in {"real", "positive"} and not pattern.shape and len(sizes) == 1
         if pattern.sort is not term.sort or (len(pattern.args) != len(sizes) and not lifted):
             return None
         pairs = zip(pattern.args, sizes, strict=False)
@@ -45,19 +49,20 @@ def match(pattern: Node, term: Node, binding: Binding, fixed: frozenset[Node]) -
         pairs = zip(pattern.args, term.args, strict=True)
         fixed = fixed | frozenset(pattern.bound)
     else:
-        return None
+        meaning = known.get(term)
+        return None if meaning is None else match(pattern, meaning, binding, known, fixed)
     for part, other in pairs:
-        extended = match(part, other, binding, fixed)
+        extended = match(part, other, binding, known, fixed)
         if extended is None:
             return None
         binding = extended
     return binding
 
 
-def extend(bindings: Iterable[Binding], pattern: Node, terms: Iterable[Node]) -> Iterator[Binding]:
-    alike = [term for term in terms if term.op == pattern.op]
+def extend(bindings: Iterable[Binding], pattern: Node, known: Known) -> Iterator[Binding]:
+    alike = [term for term in known if term.op == pattern.op]
     for binding in bindings:
-        found = (match(pattern, term, binding, frozenset()) for term in alike)
+        found = (match(pattern, term, binding, known) for term in alike)
         yield from (extended for extended in found if extended is not None)
 
 
@@ -79,10 +84,10 @@ def triggers(statement: Statement) -> list[Node]:
 
 
 def instances(
-    statement: Statement, terms: Iterable[Node], scope: Iterable[Node], subscripts: Sequence[Node]
+    statement: Statement, known: Known, scope: Iterable[Node], subscripts: Sequence[Node]
 ) -> list[tuple[Node, ...]]:
     """Values for the statement's variables: as they stand, then wherever its terms fit."""
-    known, in_scope = list(terms), set(scope)
+    in_scope = set(scope)
     whole = [b for goal in statement.conclusions for b in extend([{}], goal, known)]
     bindings: list[Binding] = [{}]
     for pattern in [h for h in statement.hypotheses if h.op == "property"] + triggers(statement):

@@ -17,7 +17,7 @@ from verify.tactics.indices import instantiate_indices, take_apart
 from verify.tactics.pruning import prune
 from verify.tactics.terms import Terms
 
-_SIDE_CONDITION_WORK = 1500
+_SIDE_CONDITION_WORK = 3000
 _GUARD_DEPTH = 2
 
 
@@ -119,9 +119,8 @@ class Prover:
         if not self.cites:
             return
         terms, before = Terms(work.algebra, work.facts), set(work.facts)
-        known = dict.fromkeys(
-            [*terms.all, *work.context.facts, *(head(negate(f)) for f in work.goal)]
-        )
+        wanted = [head(negate(fact)) for fact in work.goal]
+        known = {**dict.fromkeys([*work.context.facts, *wanted]), **terms.all}
         for statement in self.cites:
             scope, subscripts = work.context.variables, terms.subscripts()
             for values in matching.instances(statement, known, scope, subscripts):

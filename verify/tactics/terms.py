@@ -14,15 +14,16 @@ class Terms:
 
     def __init__(self, algebra: Algebra, roots: Iterable[Node]) -> None:
         self.algebra = algebra
-        self.all: dict[Node, None] = {}
+        # Each term, with what it unfolds or unrolls to.
+        self.all: dict[Node, Node | None] = {}
         for root in roots:
             self._visit(root)
 
     def _visit(self, node: Node) -> None:
         if node in self.all:
             return
-        self.all[node] = None
         meaning = unfold(node) or self.algebra.unrolled(node) if node.sort is Sort.VALUE else None
+        self.all[node] = meaning
         parts = () if node.bound or node.op in {"variable", "state"} else node.args
         for part in parts if meaning is None else (*parts, meaning):
             self._visit(part)

@@ -16,11 +16,42 @@ A = norm(ref, 1)
 printed_log = log(3 / γ)
 repaired_log = log(3 * maximum(1, A) / γ)
 
-lemma_4_lower = claim(A <= D(ref, zeros(d)), given=[γ < γ_max], title="Lemma 4, lower bound")
+# The lemmas follow by adding up three inequalities for a single coordinate.
+x, z = reals("x z")
+bound = positives("M")
+
+
+def one_coordinate(z, x):
+    return z * (asinh(z / γ) - asinh(x / γ)) - sqrt(z**2 + γ**2) + sqrt(x**2 + γ**2)
+
+
+coordinate_lower = claim(
+    one_coordinate(z, 0) >= 2 * abs(z) - 3 * γ,
+    title="One coordinate of Lemma 4's lower bound",
+)
+
+coordinate_upper = claim(
+    one_coordinate(z, 0) <= abs(z) * log(3 * bound / γ),
+    given=[abs(z) <= bound, γ <= bound],
+    title="One coordinate of Lemma 4's upper bound",
+)
+
+coordinate_radius = claim(
+    abs(x) <= 2 * one_coordinate(z, x) + 2 * abs(z) * log(2) + γ,
+    title="One coordinate of Lemma 5",
+)
+
+lemma_4_lower = claim(
+    A <= D(ref, zeros(d)),
+    given=[γ < γ_max],
+    by=[coordinate_lower, 3 * d * γ <= A],
+    title="Lemma 4, lower bound",
+)
 
 lemma_4_upper_repaired = claim(
     D(ref, zeros(d)) <= A * repaired_log,
     given=[γ < γ_max],
+    by=[coordinate_upper],
     title="Lemma 4, upper bound, with the norm inside the logarithm",
 )
 
@@ -37,6 +68,7 @@ in_bregman_ball = D(ref, α) <= 2 * D(ref, zeros(d))
 lemma_5_repaired = claim(
     norm(α, 1) <= 6 * A * repaired_log,
     given=[γ < γ_max, in_bregman_ball],
+    by=[coordinate_radius, lemma_4_upper_repaired, d * γ <= A, repaired_log >= log(2) + 0.5],
     title="Lemma 5, with the norm inside the logarithm",
 )
 

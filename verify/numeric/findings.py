@@ -76,6 +76,8 @@ class Certification:
     violation: Violation | None = None
     # Why, for every status but "violated".
     reason: str = ""
+    # Whether every hypothesis is certified, which "undecided" leaves open.
+    admissible: bool = False
 
 
 @dataclass(frozen=True)

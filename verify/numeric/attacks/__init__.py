@@ -1,0 +1,1 @@
+"""Directed searches for what sampling misses, and for what helps with a repair."""

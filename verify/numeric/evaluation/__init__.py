@@ -1,0 +1,1 @@
+"""One evaluator of lowered trees, over batches of points, in three arithmetics. Trusted."""

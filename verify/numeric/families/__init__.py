@@ -1,0 +1,1 @@
+"""Concrete functions, norms, operators and laws, with constants that hold everywhere. Trusted."""

@@ -1,0 +1,127 @@
+"""What a family tells about its members, as formulas in the family's parameters. Trusted."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TypeAlias
+
+from verify.language.node import Node, Shape, make, number, variable
+
+Map: TypeAlias = Callable[[Node], Node]
+HALF = number(Fraction(1, 2))
+
+
+class Parameters:
+    """Declares the parameters of the family that stands for one variable."""
+
+    def __init__(self, owner: Node, taken: list[Node]) -> None:
+        self.space: Shape = owner.args
+        self.declared: dict[str, Node] = {}
+        # A witness may leave these out, and they are then 0.
+        self.optional: set[str] = set()
+        self._owner, self._taken = owner, taken
+
+    def declare(self, name: str, domain: str, shape: Shape = (), optional: bool = False) -> Node:
+        # Priming a variable of the statement must never give this name.
+        label = f"{self._owner.name}.{name}\0"
+        while any(other.name.startswith(label) for other in self._taken):
+            label += "\0"
+        declared = variable(label, domain, *shape)
+        self._taken.append(declared)
+        self.declared[name] = declared
+        self.optional |= {name} if optional else set()
+        return declared
+
+    def positive(self, name: str) -> Node:
+        return self.declare(name, "positive")
+
+    def real(self, name: str, optional: bool = False) -> Node:
+        return self.declare(name, "real", (), optional)
+
+    def point(self, name: str, optional: bool = False) -> Node:
+        return self.declare(name, "real", self.space, optional)
+
+
+@dataclass(frozen=True)
+class Function:
+    """A real function. None stands for what it lacks, or what is not known of it."""
+
+    value: Map
+    # For a convex function, one subgradient.
+    gradient: Map | None = None
+    # What the parameters must satisfy for anything here to hold.
+    constraints: tuple[Node, ...] = ()
+    # With m the least entry of `least` and M the greatest of `greatest`, the Bregman divergence
+    # lies between m/2 |x - y|² in the norm of order 1/reciprocal_order and M/2 |x - y|² in ℓ₂.
+    least: tuple[Node, ...] | None = None
+    greatest: tuple[Node, ...] | None = None
+    reciprocal_order: Node = HALF
+    # A Lipschitz constant for the Euclidean norm.
+    steepness: Node | None = None
+    quadratic: bool = False
+    # The gradient is a bijection with this inverse, when the conditions `bijective` hold.
+    inverse_gradient: Map | None = None
+    bijective: tuple[Node, ...] = ()
+    # From a step and a point, when the function is convex.
+    prox: Callable[[Node, Node], Node] | None = None
+    # Propositions about a point: enough for a zero gradient; enough for a least value, convex or
+    # not; and exactly that the function is finite there.
+    stationary: Map | None = None
+    minimal: Map | None = None
+    finite: Map | None = None
+    # From a point and a slope: exactly that the slope is a subgradient, where there can be many.
+    subgradients: Callable[[Node, Node], Node] | None = None
+
+
+@dataclass(frozen=True)
+class Operator:
+    """A map from a space to itself."""
+
+    value: Map
+    # Every entry of these bounds the modulus of monotonicity from below.
+    least: tuple[Node, ...]
+    # The greatest entry of these is a Euclidean Lipschitz constant.
+    greatest: tuple[Node, ...]
+    constraints: tuple[Node, ...] = ()
+    # If it acts entry by entry, that constant serves every weighted p-norm.
+    entrywise: bool = False
+
+
+@dataclass(frozen=True)
+class Norm:
+    """The p-norm of `weights * x`, with p = 1 / reciprocal_order."""
+
+    reciprocal_order: Node
+    weights: Node | None = None
+    constraints: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True)
+class Law:
+    """`shift` plus a law of the language; sub-Gaussian with this deviation if the shift is 0."""
+
+    law: Node
+    deviation: Node
+    shift: Node | None = None
+    constraints: tuple[Node, ...] = ()
+
+
+Member: TypeAlias = Function | Operator | Norm | Law
+Family: TypeAlias = Callable[[Parameters], Member]
+
+
+def total(value: Node) -> Node:
+    return make("total", value) if value.shape else value
+
+
+def clamp(value: Node, low: Node, high: Node) -> Node:
+    return make("max", low, make("min", value, high))
+
+
+def entries(space: Shape) -> Node:
+    return space[0] if space else number(1)
+
+
+def nonzero(length: Node) -> Node:
+    """A length, or 1 in place of 0, so that 0 divided by it is 0."""
+    return length + (1 - make("sign", length))

@@ -1,0 +1,184 @@
+"""The state of one search, and the path from a promising point to a certified one."""
+
+from dataclasses import replace
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from verify.language.claims import Claim
+from verify.numeric import binomial, certify, estimates, judging, screening
+from verify.numeric import witness as witnesses
+from verify.numeric.evaluation import truth
+from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.exact import Exact, Lenient
+from verify.numeric.evaluation.work import Meter
+from verify.numeric.findings import Options, Origin, Violation, Witness
+from verify.numeric.sampling.cells import Cell
+from verify.numeric.sampling.roots import Anchor
+from verify.numeric.witness import Point
+
+# The first precision is rigorous. The second tells ties from balls that have only grown too wide.
+_BITS, _TIE_BITS = 256, 1024
+_WORK_PER_POINT, _WORK_PER_DOUBT = 4e6, 3e4
+_MOST_DOUBTS, _MOST_SUSPECTS, _TESTS_PER_SHARD = 12, 8, 2
+_STRENGTH = {"undefined": 1, "rejected": 2, "refuted": 3}
+
+
+class Status(IntEnum):
+    INADMISSIBLE = 0
+    UNDECIDED = 1
+    PASSED = 2
+    FAILED = 3
+
+
+class Catch(NamedTuple):
+    violation: Violation
+    point: Point
+    # A cell that can make the point, if the search found it.
+    cell: Cell | None
+
+    @property
+    def strength(self) -> tuple[int, bool]:
+        """A witness that gives every value is better than one that leaves some to be derived."""
+        return _STRENGTH[self.violation.outcome], self.point.is_complete
+
+
+class Hunt:
+    def __init__(self, claim: Claim, options: Options) -> None:
+        self.claim, self.options = claim, options
+        self.meter = Meter(options.deadline)
+        self.catch: Catch | None = None
+        self.admissible_point: Witness | None = None
+        # Points where a conclusion certainly fails but which no witness could be made from.
+        self.suspects: list[tuple[Cell, Array]] = []
+        self.warnings: list[str] = []
+        self._doubts = _MOST_DOUBTS
+        within_level = (options.shard + 2) * _TESTS_PER_SHARD < binomial.MOST_TESTS
+        self._tests = _TESTS_PER_SHARD * within_level
+
+    def generator(self, purpose: int) -> np.random.Generator:
+        """Each stage has its own stream, so that a change in one budget leaves the others alone."""
+        return np.random.default_rng([self.options.seed % 2**64, self.options.shard, purpose])
+
+    @property
+    def settled(self) -> bool:
+        """Whether nothing better can be found, other than a smaller witness."""
+        return self.catch is not None and self.catch.strength in {(3, True), (2, True)}
+
+    def offer(
+        self,
+        point: Point,
+        cell: Cell | None,
+        work: float = certify.WORK,
+        origin: Origin = "found",
+        statistical: bool = False,
+        replacing: bool = False,
+    ) -> str:
+        """Certify the point, and keep it if it beats the catch. Returns why it is no violation."""
+        result = certify.decide(point, self.meter, work, statistical=statistical)
+        if result.admissible:
+            self._note_admissible(point)
+        if result.violation is None:
+            return result.reason
+        catch = Catch(replace(result.violation, origin=origin), point, cell)
+        old = self.catch and self.catch.strength
+        if old is None or catch.strength > old or (replacing and catch.strength == old):
+            self.catch = catch
+        return ""
+
+    def nominate(self, cell: Cell, genes: Array, most: int = 3, steps: int | None = None) -> None:
+        """Examine the earliest columns of each kind that float64 cannot clear."""
+        if not genes.shape[1] or self.settled:
+            return
+        seen = screening.screen(cell, Floats().array(genes), self.meter, True, steps=steps)
+        possible = (seen.admissible | (genes.dtype == object)) & ~seen.exhausted
+        clear = (seen.state == truth.TRUE) & (seen.margins > seen.noise).all(axis=0)
+        robust = (seen.worst < 0) & (seen.state == truth.FALSE) & seen.admissible & ~seen.borderline
+        missing = seen.state & truth.UNDEFINED != 0
+        kinds = [robust, (seen.state == truth.FALSE) & ~robust, missing & (self.catch is None)]
+        kinds.append(~clear & (seen.state == truth.TRUE) & (not cell.instance.has_loops))
+        for kind in kinds:
+            columns = np.flatnonzero(kind & possible)[:most]
+            if len(columns) and not self.settled:
+                self.examine(cell, genes[:, columns], steps, until_settled=True)
+
+    def examine(
+        self,
+        cell: Cell,
+        genes: Array,
+        steps: int | None = None,
+        until_settled: bool = False,
+        anchor: Anchor | None = None,
+    ) -> tuple[Array, Array]:
+        """The status and the margin of each point in exact arithmetic. Violations are kept."""
+        count, instance = genes.shape[1], cell.instance
+        status, margin = np.full(count, Status.UNDECIDED), np.full(count, np.nan)
+        size = 1 if instance.has_loops or instance.chances else max(1, min(64, 2000 // cell.effort))
+        for start in range(0, count, size):
+            if until_settled and self.settled:
+                break
+            columns = np.arange(start, min(start + size, count))
+            with self.meter.allowance(_WORK_PER_POINT):
+                for arithmetic in (Exact(_BITS), Lenient(_TIE_BITS)):
+                    if len(columns):
+                        found = self._look(cell, genes[:, columns], arithmetic, steps, anchor)
+                        status[columns], margin[columns] = found
+                        columns = columns[status[columns] == Status.UNDECIDED]
+        return status, margin
+
+    def _look(
+        self, cell: Cell, genes: Array, arithmetic: Exact, steps: int | None, anchor: Anchor | None
+    ) -> tuple[Array, Array]:
+        count, instance = genes.shape[1], cell.instance
+        with arithmetic.active():
+            given = anchor and {v: arithmetic.array(value) for v, value in anchor.items()}
+            scope = cell.scope(arithmetic, genes, self.meter, steps or cell.steps, given)
+            allowed = np.broadcast_to(judging.admissibility(scope, instance).state, count)
+            status = np.where(allowed == truth.FALSE, Status.INADMISSIBLE, Status.UNDECIDED)
+            if (allowed == truth.FALSE).all():
+                return status, np.full(count, np.nan)
+            state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
+            status[(allowed == truth.TRUE) & (state == truth.TRUE)] = Status.PASSED
+            passed = np.flatnonzero(status == Status.PASSED)
+            if arithmetic.rigorous and len(passed) and self.admissible_point is None:
+                self._note_admissible(cell.point(scope, passed[0]))
+            failing = (allowed == truth.TRUE) & np.isin(state, (truth.FALSE, truth.UNDEFINED))
+            for column in np.flatnonzero(failing):
+                point, undefined = cell.point(scope, column), state[column] == truth.UNDEFINED
+                sure = arithmetic.rigorous or (not undefined and margin[column] < -(2.0**-500))
+                status[column] = self._pursue(cell, genes[:, [column]], point, undefined, sure)
+            if arithmetic.rigorous and instance.chances and (allowed == truth.TRUE).all():
+                if state.item() == truth.UNKNOWN and (point := cell.point(scope)):
+                    self._note_admissible(point)
+                    status[0] = self._weigh(cell, point, steps)
+        return status, np.where(status == Status.PASSED, np.fmax(margin, 0), margin)
+
+    def _note_admissible(self, point: Point | None) -> None:
+        if point and point.is_complete and self.admissible_point is None:
+            self.admissible_point = witnesses.write(point)
+
+    def _pursue(
+        self, cell: Cell, genes: Array, point: Point | None, undefined: bool, sure: bool
+    ) -> Status:
+        """A point that seems to fail. If it is not `sure`, it may be a tie in a strict relation."""
+        if self.settled or (undefined and self.catch is not None):
+            return Status.FAILED if sure else Status.UNDECIDED
+        if point is not None and (sure or self._doubts > 0):
+            self._doubts -= not sure
+            if not self.offer(point, cell, _WORK_PER_POINT if sure else _WORK_PER_DOUBT):
+                return Status.FAILED
+        if sure and len(self.suspects) < _MOST_SUSPECTS:
+            self.suspects.append((cell, genes))
+        return Status.UNDECIDED
+
+    def _weigh(self, cell: Cell, point: Point, steps: int | None) -> Status:
+        """A claim about a probability or a mean that only draws can judge."""
+        weighed = estimates.weigh(point, self.meter, steps or cell.steps)
+        if weighed.state == truth.FALSE and self._tests and not self.settled:
+            self._tests -= 1
+            if self.offer(point, cell, statistical=True):
+                self.suspects.append((cell, np.zeros((0, 0))))
+        if weighed.state == truth.FALSE:
+            return Status.FAILED if self.settled else Status.UNDECIDED
+        return Status.UNDECIDED if weighed.state & truth.UNDEFINED else Status.PASSED

@@ -1,0 +1,1 @@
+"""Constructing points that meet the hypotheses, instead of filtering for them."""

@@ -1,0 +1,170 @@
+"""The structures that a batch shares: a choice of families, sizes, and a horizon.
+
+The genes of a batch are one matrix, with a row for each entry of each variable and a column for
+each point.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from verify.enclosure import real
+from verify.language.node import Node
+from verify.language.operators import Sort
+from verify.numeric import witness as witnesses
+from verify.numeric.evaluation.arithmetic import Arithmetic, Array
+from verify.numeric.evaluation.evaluator import new_scope
+from verify.numeric.evaluation.exact import Exact
+from verify.numeric.evaluation.scope import Scope
+from verify.numeric.evaluation.work import Meter
+from verify.numeric.lowering.instance import Instance
+from verify.numeric.rationals import meant_by
+from verify.numeric.sampling.construction import construct
+from verify.numeric.sampling.intervals import Gene, Interval
+from verify.numeric.sampling.plan import Plan
+from verify.numeric.witness import Point
+
+# Room in a given sequence for subscripts such as t + 1 when t starts at 1.
+_SPARE_TERMS = 3
+_SHORT_SEARCH, _FULL_SHARE = 12, 300
+_meant_by = np.frompyfunc(meant_by, 1, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    plan: Plan
+    sizes: Mapping[Node, int]
+    # No integer that counts steps is drawn further than this from its bound.
+    horizon: int
+    # Whether genes are values, clamped to their bounds, rather than distances from those.
+    literal: bool = False
+
+    @property
+    def instance(self) -> Instance:
+        return self.plan.instance
+
+    @cached_property
+    def shapes(self) -> dict[Node, tuple[int, ...]]:
+        """For each variable that has genes, its shape."""
+        found = {}
+        for step in self.plan.steps:
+            terms = (self.horizon + _SPARE_TERMS,) if step.variable.sort is Sort.SEQUENCE else ()
+            found[step.variable] = terms + self._shape(step.variable)
+        return found
+
+    @cached_property
+    def rows(self) -> dict[Node, slice]:
+        ends = np.cumsum([0, *map(math.prod, self.shapes.values())]).tolist()
+        return {variable: slice(*ends[k : k + 2]) for k, variable in enumerate(self.shapes)}
+
+    @cached_property
+    def entries(self) -> int:
+        return sum(map(math.prod, self.shapes.values()))
+
+    @cached_property
+    def effort(self) -> int:
+        """About how many operations one point takes, with each loop counted as one step."""
+        total = self.entries
+        for node in self.instance.nodes:
+            across = self._shape(node.args[0])[-1] if node.op == "matmul" else 1
+            total += math.prod(self._shape(node)) * across * bool(node.args)
+            if node.op == "operator_norm" or node.data in {"top curvature", "stretch", "preimage"}:
+                total += 4 * max(self.sizes.values(), default=1) ** 3
+        return total
+
+    @cached_property
+    def steps(self) -> int:
+        """The step budget of a first look: every loop of a stated length fits, and a short search."""
+        return _SHORT_SEARCH + self.horizon + self.plan.reach
+
+    @cached_property
+    def as_literal(self) -> "Cell":
+        return replace(self, literal=True)
+
+    def part(self, genes: Array, variable: Node) -> Array:
+        """A view of one variable's genes, in its shape."""
+        return genes[self.rows[variable]].reshape(*self.shapes[variable], genes.shape[-1])
+
+    def scope(
+        self,
+        arithmetic: Arithmetic,
+        genes: Array,
+        meter: Meter,
+        steps: int,
+        anchor: Mapping[Node, Array] | None = None,
+        **options: Any,
+    ) -> Scope:
+        """A scope at the points that these genes stand for. The arithmetic must be active."""
+        floating = genes.dtype == float
+        negative, sizes = np.signbit(genes) if floating else genes < 0, abs(genes)
+        for counter in self.plan.counters:
+            rows = self.rows[counter]
+            sizes[rows] = np.minimum(
+                sizes[rows], self.horizon + self.plan.reach * self.literal + self.literal
+            )
+        exactly = floating and isinstance(arithmetic, Exact)
+        sizes = arithmetic.array(_meant_by(sizes) if exactly else sizes)
+        meter.spend(genes.size * arithmetic.cost * (4 if exactly else 1) + 20 * len(self.shapes))
+        scope = new_scope(arithmetic, self.sizes, meter, steps, **options)
+        parts = {v: Gene(self.part(sizes, v), self.part(negative, v)) for v in self.shapes}
+        construct(
+            scope, self.plan, parts, Interval.clamp if self.literal else Interval.decode, anchor
+        )
+        return scope
+
+    def values(self, scope: Scope, count: int) -> Array:
+        """The scope's values, laid out as the genes of a literal cell."""
+        parts = [
+            np.broadcast_to(scope[v], (*shape, count)).reshape(-1, count)
+            for v, shape in self.shapes.items()
+        ]
+        return np.concatenate(parts) if parts else np.zeros((0, count))
+
+    def point(self, scope: Scope, column: int = 0) -> Point | None:
+        """One point of an exact scope, unless a value that a witness must give is irrational."""
+        values, derived = {}, witnesses.definitions(self.instance)
+        for variable in self.shapes:
+            array = scope[variable]
+            value = np.frompyfunc(real.as_fraction, 1, 1)(array[..., [column % array.shape[-1]]])
+            if all(map(witnesses.is_writable, value.flat)):
+                values[variable] = value
+            elif variable not in derived:
+                return None
+        return Point(self.instance, self.sizes, values)
+
+    def genes_of(self, point: Point) -> Array:
+        """The exact genes at which a literal cell of the same sizes gives this point."""
+        genes = np.full((self.entries, 1), Fraction(0))
+        for variable, value in point.values.items():
+            self.part(genes, variable)[:] = _fitted(value, self.shapes[variable])
+        return genes
+
+    def inherit(self, genes: Array, donor: "Cell", given: Array) -> Array:
+        """Overwrite the genes with those of another cell, for the variables that both have."""
+        for variable in self.shapes:
+            if variable in donor.shapes:
+                self.part(genes, variable)[:] = _fitted(
+                    donor.part(given, variable), self.shapes[variable]
+                )
+        return genes
+
+    def _shape(self, node: Node) -> tuple[int, ...]:
+        return tuple(self.sizes.get(size) or int(size.data) for size in node.shape)
+
+
+def share_out(total: int, cells: Sequence[Cell]) -> list[int]:
+    """Whole shares that add up to the total, smaller for cells that take more effort."""
+    weights = np.cumsum([0, *(_FULL_SHARE / max(cell.effort, _FULL_SHARE) for cell in cells)])
+    return [int(share) for share in np.diff(np.ceil(total * weights / (weights[-1] or 1) - 1e-9))]
+
+
+def _fitted(array: Array, shape: tuple[int, ...]) -> Array:
+    """Cut to the shape, or lengthened by repeating the last entry."""
+    for axis, length in enumerate(shape):
+        array = array.take(np.arange(length), axis, mode="clip")
+    return array

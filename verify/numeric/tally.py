@@ -1,0 +1,58 @@
+"""Running totals of the trials, in constant memory."""
+
+import math
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from verify.numeric.evaluation.arithmetic import Array
+from verify.numeric.findings import MARGIN_EDGES, Findings, frequency
+from verify.numeric.sampling.cells import Cell
+from verify.numeric.screening import Screened
+
+
+class Tally:
+    def __init__(self) -> None:
+        self.counted = self.undecided = self.trivial = 0
+        # Of a probability claim: how often its event occurred, and the most that it asked for.
+        self.successes, self.draws, self.claimed = 0, 0, 0.0
+        self._histogram = np.zeros(len(MARGIN_EDGES) + 1, int)
+        self._closest = math.inf
+        self._stops: tuple[int, ...] = ()
+        self._ranges: dict[str, tuple[float, float]] = {}
+        self._families: dict[str, Counter[str]] = {}
+
+    def add(self, cell: Cell, seen: Screened, columns: Array, margins: Array) -> None:
+        """Count these columns of a screened batch as trials with these margins."""
+        if not len(columns):
+            return
+        self.counted += len(columns)
+        margins = np.clip(margins[~np.isnan(margins)], -1, 1)
+        np.add.at(self._histogram, np.searchsorted(MARGIN_EDGES, margins, side="right"), 1)
+        self._closest = min(self._closest, float(margins.min(initial=np.inf)) + 0.0)
+        if stops := [*self._stops, *(stop for stop in seen.stop[columns].tolist() if stop >= 0)]:
+            self._stops = min(stops), max(stops)
+        for abstract, name in cell.instance.choice.items():
+            self._families.setdefault(abstract.name, Counter())[name] += len(columns)
+        for variable in cell.instance.statement.variables:
+            if variable in cell.sizes or variable in cell.shapes:
+                values = seen.scope[variable]
+                values = values[..., columns % values.shape[-1]]
+                values = np.append(values[np.isfinite(values)], self._ranges.get(variable.name, ()))
+                if len(values):
+                    self._ranges[variable.name] = (float(values.min()), float(values.max()))
+
+    def report(self, findings: Findings) -> Findings:
+        return replace(
+            findings,
+            trials=self.counted,
+            undecided=self.undecided,
+            closest_margin=self._closest if math.isfinite(self._closest) else None,
+            margins=tuple(self._histogram.tolist()),
+            ranges=self._ranges,
+            families={name: dict(counts) for name, counts in self._families.items()},
+            stopping_times=(self._stops[0], self._stops[1]) if self._stops else None,
+            trivial=self.trivial,
+            frequency=frequency(self.successes, self.draws, self.claimed) if self.draws else None,
+        )

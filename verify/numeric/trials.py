@@ -1,0 +1,135 @@
+"""The trials: admissible points evaluated with mpmath, and every close call passed on to Arb."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from verify.numeric import estimates, judging
+from verify.numeric.evaluation import truth
+from verify.numeric.evaluation.arithmetic import Array
+from verify.numeric.evaluation.exact import Exact
+from verify.numeric.evaluation.multiprecision import multiprecision
+from verify.numeric.hunt import Hunt, Status
+from verify.numeric.sampling.cells import Cell, share_out
+from verify.numeric.screening import Screened
+from verify.numeric.steering import Candidates, Steering
+from verify.numeric.tally import Tally
+
+_MOST_AT_ONCE, _BATCH_EFFORT = 256, 30_000
+# Telling points are sought quickly, then patiently; after that any admissible point will do.
+_QUICK_ROUNDS, _STEERED_ROUNDS, _ROUNDS = 2, 5, 14
+_TRIVIAL_SHARE = 0.25
+_WORK_TO_STEER, _WORK_PER_BATCH = 3e6, 4e6
+# Digits that a trial may lose before its result counts as a close call.
+_GUARD_DIGITS = 15
+# With this much noise float64 has lost every digit, and mpmath may have too.
+_ALL_NOISE = 1e-3
+
+
+class Trials:
+    def __init__(self, hunt: Hunt, wanted: int, tally: Tally) -> None:
+        self._hunt, self._wanted, self._tally = hunt, wanted, tally
+        self._generator = hunt.generator(2)
+        self._steering = Steering(self._generator, hunt.meter)
+        self._arithmetic = multiprecision(hunt.options.digits)
+        self._tolerance = 10.0 ** -min(max(hunt.options.digits - _GUARD_DIGITS, 9), 300)
+        self._patience = _WORK_TO_STEER
+
+    def run(self, cells: Sequence[Cell], closest: Sequence[tuple[Cell, Array]]) -> None:
+        """`closest` holds the best points of the descent, which are tried first."""
+        tally = self._tally
+        for cell, genes in closest[: min(self._wanted // 16, 4)]:
+            self._try(cell, self._steering.sort(cell, genes), 1, 1)
+        for turn in range(_ROUNDS):
+            hopeless = tally.undecided > max(self._wanted + tally.counted, 20)
+            if tally.counted >= self._wanted or hopeless or not cells:
+                break
+            idle, fruitful, barren = [], [], []
+            for cell, share in zip(
+                cells, share_out(self._wanted - tally.counted, cells), strict=True
+            ):
+                (
+                    idle if not share else fruitful if self._fill(cell, share, turn) else barren
+                ).append(cell)
+            cells = idle + fruitful + (barren if turn <= _STEERED_ROUNDS else [])
+
+    def _fill(self, cell: Cell, share: int, turn: int) -> bool:
+        """Run up to `share` trials in the cell; false if none came of it."""
+        tally, meter = self._tally, self._hunt.meter
+        before, steered = tally.counted, turn < _STEERED_ROUNDS
+        while (quota := min(before + share - tally.counted, _MOST_AT_ONCE)) > 0:
+            start, counted = meter.spent, tally.counted
+            patient = turn >= _QUICK_ROUNDS and self._patience > 0
+            found = self._steering.candidates(cell, quota, patient)
+            self._patience -= (meter.spent - start) * patient
+            spare = int(self._wanted * _TRIVIAL_SHARE) - tally.trivial
+            self._try(cell, found, quota, min(spare, (quota + 2) // 4) if steered else quota)
+            if tally.counted - counted <= quota // 2:
+                break
+        return tally.counted > before
+
+    def _try(self, cell: Cell, found: Candidates, quota: int, most_trivial: int) -> None:
+        trivial = found.trivial[: max(most_trivial, 0)]
+        chosen = np.r_[found.telling[: quota - min(len(trivial), quota // 4)], trivial][:quota]
+        seen, tally = found.seen, self._tally
+        for columns in _batches(cell, seen, chosen):
+            unsure = seen.borderline[columns] | (seen.noise[:, columns] > _ALL_NOISE).any(axis=0)
+            status, margins = np.full(len(columns), Status.UNDECIDED), np.full(len(columns), np.nan)
+            steps = cell.steps + 3 * int(seen.stop[columns].max())
+            with self._hunt.meter.allowance(_WORK_PER_BATCH):
+                status, margins = self._judge(cell, found.genes[:, columns], unsure, steps)
+            done = status >= Status.PASSED
+            tally.undecided += int(np.sum(status == Status.UNDECIDED))
+            tally.trivial += int(np.isin(columns[done], trivial).sum())
+            tally.add(cell, seen, columns[done], margins[done])
+
+    def _judge(self, cell: Cell, genes: Array, unsure: Array, steps: int) -> tuple[Array, Array]:
+        hunt, instance, count = self._hunt, cell.instance, genes.shape[1]
+        draws, seed = 1 if instance.has_loops else 8, int(self._generator.integers(2**32))
+        with self._arithmetic.active():
+            scope = cell.scope(self._arithmetic, genes, hunt.meter, steps, draws=draws, seed=seed)
+            clear = judging.leeway(scope, instance, self._tolerance) >= 0
+            state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
+        clear = clear & ~unsure & (abs(margin) > self._tolerance)
+        status, margin = np.full(count, Status.UNDECIDED), margin.copy()
+        status[clear & (state == truth.TRUE)] = Status.PASSED
+        if hunt.settled and not instance.chances:
+            status[clear & (state == truth.FALSE)] = Status.FAILED
+        # Rounding alone can seem to meet hypotheses that nothing meets.
+        close = (status == Status.UNDECIDED) | (not self._tally.counted)
+        if close.any():
+            status[close], exact = hunt.examine(cell, genes[:, close], steps)
+            margin[close] = np.where(np.isnan(exact), np.fmax(margin[close], 0), exact)
+        for column in np.flatnonzero(status >= Status.PASSED) if instance.chances else ():
+            self._count_events(cell, genes[:, [column]], steps)
+        return status, margin
+
+    def _count_events(self, cell: Cell, genes: Array, steps: int) -> None:
+        exact, hunt, tally = Exact(128), self._hunt, self._tally
+        with exact.active():
+            scope = cell.scope(exact, genes, hunt.meter, steps)
+            point = cell.point(scope)
+            for goal in cell.instance.goals:
+                if goal.op in {"ge", "gt"} and goal.args[0].op == "probability":
+                    asked = np.fmin(exact.floats(scope[goal.args[1]]).item(), 1)
+                    tally.claimed = max(tally.claimed, float(asked))
+        if point is not None:
+            weighed = estimates.weigh(point, hunt.meter, steps)
+            tally.successes += weighed.successes
+            tally.draws += weighed.draws
+            if weighed.state == truth.FALSE:
+                hunt.examine(cell, genes, steps)
+
+
+def _batches(cell: Cell, seen: Screened, columns: Array) -> Iterator[Array]:
+    """Points go together only if their loops are of a like length, since all take the longest."""
+    lengths = np.maximum(seen.stop[columns], 0)
+    for counter in cell.plan.counters:
+        lengths = lengths + np.nan_to_num(
+            abs(seen.scope[counter][columns % len(seen.scope[counter])])
+        )
+    classes = np.frexp(lengths + 1.0)[1]
+    for kind in np.unique(classes):
+        alike = columns[classes == kind]
+        size = max(1, _BATCH_EFFORT // (max(cell.effort, 1) * 2 ** int(kind)))
+        yield from np.split(alike, range(size, len(alike), size))

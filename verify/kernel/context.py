@@ -124,4 +124,7 @@ class Context:
             factor, power = open_factors[0]
             fitting = frozenset(sign for sign in signs.ANY if sign ** abs(power) in allowed)
             known[factor] = known.get(factor, signs.ANY) & fitting
+        if not open_factors and 1 not in allowed:
+            # The fact contradicts the signs of its factors, so the branch has no point.
+            known.update(dict.fromkeys(factors, frozenset()))
         return len(open_factors) <= 1

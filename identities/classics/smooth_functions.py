@@ -3,7 +3,7 @@
 from verify import *
 
 d = dimensions("d")
-L, μ, ε = positives("L μ ε")
+L, μ = positives("L μ")
 x, y, z, best = vectors("x y z x*", d)
 f, h = function("f", d), closed_convex("h", d)
 NESTEROV = "Nesterov, Introductory Lectures on Convex Optimization"

@@ -15,7 +15,7 @@ from verify.tactics.elimination import eliminate
 from verify.tactics.terms import Terms
 
 # At this few points the definitions are tried before interpolation, for a simpler certificate.
-_FEW_POINTS = 3
+_FEW_POINTS = 4
 _MOST_SCALAR_FACTS = 40
 
 

@@ -26,6 +26,7 @@ j, k = integers("j k")
 _DEFINITION = "the definition"
 _POWER_LAW = "the law of powers for a product"
 _ADDITION = "the addition formulas"
+_FIRST_ZERO = "π is the first positive zero of the sine"
 _TAYLOR = "Taylor's theorem with Lagrange's remainder"
 
 _PIECEWISE = {
@@ -103,6 +104,8 @@ _BOUNDS = {
     "atan_taylor": fact(atan(x) ** 2 <= x**2, x * atan(x) >= x**2 - x**4 / 3, source=_TAYLOR),
     "sin_range": fact(sin(x) >= -1, sin(x) <= 1, source="sin² + cos² = 1"),
     "cos_range": fact(cos(x) >= -1, cos(x) <= 1, source="sin² + cos² = 1"),
+    "sin_positive": fact(sin(x) > 0, given=[x > 0, x < pi], source=_FIRST_ZERO),
+    "sin_nonnegative": fact(sin(x) >= 0, given=[x >= 0, x <= pi], source=_FIRST_ZERO),
     "atan_range": fact(-pi / 2 < atan(x), atan(x) < pi / 2, source=_DEFINITION),
 }
 

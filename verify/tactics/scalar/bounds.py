@@ -6,8 +6,9 @@ from functools import partial
 from itertools import combinations, permutations
 from math import ceil, floor
 
-from verify.kernel.certificate import Proof
-from verify.language.node import ONE, ZERO, Node
+from verify.kernel.certificate import Contradiction, Proof
+from verify.kernel.ratios import Ratio
+from verify.language.node import ONE, PI, ZERO, Node
 from verify.tactics.scalar.boxes import by_subdivision
 from verify.tactics.scalar.case import Case, StuckError
 from verify.tactics.scalar.forms import nested_atoms, transcendentals, unknowns_of
@@ -88,3 +89,18 @@ def _enclose_constants(case: Case) -> bool:
 def _as_constant(case: Case) -> Proof:
     case.domain = ()
     return by_subdivision(case)
+
+
+def by_half_period(case: Case) -> Proof:
+    """A target that is a sine or a cosine alone has the opposite sign throughout a half period."""
+    algebra, form = case.algebra, case.target.form
+    atom = algebra.only_atom(form * Ratio.of(1 / form.numerator[0][1])) if form else None
+    if atom is None or atom.op not in {"sin", "cos"} or not case.samples.size:
+        raise StuckError
+    angle = atom.args[0] + PI / 2 if atom.op == "cos" else atom.args[0]
+    turns = case.samples.of_node(angle / PI)[case.samples.size // 2]
+    if not turns.is_finite():
+        raise StuckError
+    name = "sin_nonnegative" if case.target.is_strict else "sin_positive"
+    case.cite(name, x=angle - floor(fraction_of(turns)) * PI)
+    return case.close(Contradiction(case.stated(case.target)))

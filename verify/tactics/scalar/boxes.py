@@ -18,6 +18,7 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
 from verify.kernel.subdivision import Box, enclose, excludes, first_box, halves, program
 from verify.language.node import ZERO, Node, make
+from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case, StuckError
 from verify.tactics.scalar.constraint import Constraint
 from verify.tactics.scalar.forms import as_linear, coefficients, of_atom, unknowns
@@ -53,7 +54,7 @@ def _as_bound(case: Case, constraint: Constraint) -> Node:
         if line is not None and len(signs := case.signs(line[0])) == 1 and 0 not in signs:
             op = ("g" if 1 in signs else "l") + ("t" if constraint.is_strict else "e")
             bound = make(op, name, algebra.node(line[1]))
-            case.derive(bound, [constraint.term(algebra)], line[0] * Ratio.of(*signs))
+            case.derive(bound, [(UNIT, constraint)], line[0] * Ratio.of(*signs))
             return bound
     return _written(case, constraint)
 
@@ -61,7 +62,7 @@ def _as_bound(case: Case, constraint: Constraint) -> Node:
 def _written(case: Case, constraint: Constraint) -> Node:
     if constraint.fact is not None and case.is_plain(constraint):
         return constraint.fact
-    case.derive(constraint.canonical(case.algebra), [constraint.term(case.algebra)])
+    case.derive(constraint.canonical(case.algebra), [(UNIT, constraint)])
     return constraint.canonical(case.algebra)
 
 
@@ -72,7 +73,7 @@ def _spellings(case: Case) -> list[Node]:
     if not case.unknowns or target.form.denominator:
         return [written]
     nested = make(target.canonical(algebra).op, _horner(algebra, target.form), ZERO)
-    case.derive(nested, [target.term(algebra)])
+    case.derive(nested, [(UNIT, target)])
     return list(dict.fromkeys([written, nested]))
 
 

@@ -21,16 +21,18 @@ from verify.kernel.ratios import Ratio
 from verify.kernel.rules import infer
 from verify.language.conditions import conditions
 from verify.language.errors import StatementError
-from verify.language.node import Node, equal, variable
+from verify.language.node import ONE, Node, equal, variable
 from verify.language.operators import RELATIONS
-from verify.language.signs import NONNEGATIVE, POSITIVE, Signs, signs_of
+from verify.language.signs import NONNEGATIVE, NOUGHT, POSITIVE, Signs, signs_of
 from verify.language.substitution import rewrite
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
-from verify.tactics.scalar.constraint import Constraint, relation
-from verify.tactics.scalar.forms import UNIT, parts_of, unknowns, unknowns_of
+from verify.tactics.scalar.constraint import Constraint, order, relation
+from verify.tactics.scalar.forms import UNIT, factors_of, parts_of, unknowns, unknowns_of
 from verify.tactics.scalar.samples import Domain
 
+# A weight, and the constraints whose forms it multiplies.
+Summand: TypeAlias = tuple[Ratio, *tuple[Constraint, ...]]
 Method: TypeAlias = "Callable[[Case], Proof]"
 
 _MAX_DEPTH = 36
@@ -52,6 +54,8 @@ class Case:
         self.disjunctions: tuple[Node, ...] = ()
         # The names of the moves that led here, so that none is repeated for ever.
         self.history: tuple[str, ...] = ()
+        # A target, and the denominators that were cleared to reach it.
+        self.cleared = self.target, UNIT
         self._strategy, self._depth, self._choices = strategy, 0, 0
         self._samples: tuple[object, Domain] | None = None
         self._known: tuple[object, Context] | None = None
@@ -158,17 +162,41 @@ class Case:
             return proved
         return None
 
-    def derive(self, proposition: Node, terms: Iterable[Term] = (), scale: Ratio = UNIT) -> Constraint:
+    def derive(self, proposition: Node, summands: Sequence[Summand] = (), scale: Ratio = UNIT) -> Constraint:
         """Prove a comparison whose gap, times `scale`, is the sum of the terms (or evidently more)."""
-        weight = self.algebra.node(self.algebra.reduce(-scale if proposition.op in {"eq", "ne"} else scale))
-        closing = steps.Combine((*terms, Term(weight, (negate(proposition),))))
-        return self.have(proposition, lambda branch: self.fork(branch).close(closing))
+        scale = -scale if proposition.op in {"eq", "ne"} else scale
+
+        def combine(branch: Branch) -> Proof:
+            child, denial = self.fork(branch), Constraint.of(self.algebra, negate(proposition))
+            terms = [child.term(*summand) for summand in summands]
+            return child.close(steps.Combine((*terms, child.term(scale, denial))))
+
+        return self.have(proposition, combine)
+
+    def term(self, weight: Ratio, *factors: Constraint, square: Node = ONE) -> Term:
+        """The term weight × the constraints' forms × square², for a weight of evident sign."""
+        algebra, facts = self.algebra, []
+        for factor in factors:
+            # A declared sign needs no fact: the kernel sees it in the weight.
+            if factor.fact is None and algebra.signs(factor.form) <= factor.signs:
+                weight *= factor.form
+            else:
+                facts.append(self.stated(factor))
+        # Multiplying out roots would hide the weight's sign, so its factors are quoted instead.
+        if algebra.reduce(weight).numerator != weight.cancelled().numerator:
+            for part, power in factors_of(weight):
+                signs = self.branch.context.signs(part)
+                if power > 0 and len(signs - NOUGHT) <= 1:
+                    part = -part if -1 in signs else part
+                    facts += [self.stated(Constraint(part, order(0 not in signs)))] * power
+                    weight = (weight / part**power).cancelled()
+        return Term(algebra.node(algebra.reduce(weight)), tuple(facts), square)
 
     def derive_sign(
-        self, form: Ratio, signs: Signs, terms: Iterable[Term] = (), scale: Ratio = UNIT
+        self, form: Ratio, signs: Signs, summands: Sequence[Summand] = (), scale: Ratio = UNIT
     ) -> Constraint:
         form = self.algebra.reduce(form)
-        return self.derive(relation(self.algebra, form, signs), terms, scale)
+        return self.derive(relation(self.algebra, form, signs), summands, scale)
 
     def assume(self, form: Ratio, signs: Signs) -> None:
         """Split into two cases: refute the one where the form has other signs, and be the other."""
@@ -232,15 +260,15 @@ class Case:
             fact = constraint.fact
             if fact is None or old.op != "variable" or not self.is_plain(constraint):
                 fact = constraint.canonical(self.algebra)
-                self.derive(fact, [constraint.term(self.algebra)])
+                self.derive(fact, [(UNIT, constraint)])
             return Constraint.of(self.algebra, moved(fact))
 
         *domain, self.target = map(updated, self.constraints)
         self.domain, self.disjunctions = tuple(domain), tuple(map(moved, self.disjunctions))
 
-    def substitute(self, old: Node, new: Node, terms: Iterable[Term] = ()) -> None:
-        """Replace an atom by a term; their difference is the sum of `terms`."""
-        self.derive(equal(old, new), terms)
+    def substitute(self, old: Node, new: Node, summands: Sequence[Summand] = ()) -> None:
+        """Replace an atom by a term; their difference is the sum of the summands."""
+        self.derive(equal(old, new), summands)
         self.rewrite(equal(old, new))
 
     def is_plain(self, constraint: Constraint) -> bool:

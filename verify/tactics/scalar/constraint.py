@@ -38,12 +38,6 @@ class Constraint:
         """The proposition, written with the form's own atoms."""
         return relation(algebra, self.form, self.signs)
 
-    def term(self, algebra: Algebra, weight: Ratio = UNIT) -> Term:
-        """The term of a combination whose value is weight × form."""
-        if self.fact is None:
-            return Term(algebra.node(algebra.reduce(weight * self.form)), (), ONE)
-        return Term(algebra.node(algebra.reduce(weight)), (self.fact,))
-
 
 def relation(algebra: Algebra, form: Ratio, signs: Signs) -> Node:
     return make(_RELATIONS[signs], algebra.node(form), ZERO)

@@ -61,6 +61,14 @@ def is_exponential(node: Node) -> bool:
     return node.op == "exp" or (is_root(node) and node.args[0].op == "exp")
 
 
+def is_compound(node: Node) -> bool:
+    """Whether an atom is exp(u), or a root of that, with u more than a single unknown."""
+    if not is_exponential(node):
+        return False
+    (exponent,) = (node if node.op == "exp" else node.args[0]).args
+    return bool(unknowns_of(exponent)) and exponent not in unknowns_of(exponent)
+
+
 def transcendentals(algebra: Algebra, *forms: Ratio) -> list[Node]:
     """The atoms, at any depth, that are not algebraic functions of the unknowns."""
     nodes = (algebra.nodes[atom] for atom in nested_atoms(algebra, *forms))

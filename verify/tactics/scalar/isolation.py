@@ -8,12 +8,14 @@ from verify.enclosure.interval import OPERATIONS
 from verify.language.node import ONE, Node
 from verify.kernel.ratios import Ratio
 from verify.language.signs import NONNEGATIVE, POSITIVE
+from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case, StuckError
-from verify.tactics.scalar.constraint import Constraint, order
+from verify.tactics.scalar.constraint import order, relation
 from verify.tactics.scalar.forms import (
     NIL,
     coefficients,
     collect,
+    is_compound,
     is_exponential,
     is_root,
     nested_atoms,
@@ -23,6 +25,7 @@ from verify.tactics.scalar.forms import (
 )
 
 _LARGEST_POWER = 12
+_TWO = Ratio.of(2)
 
 
 def by_squaring(case: Case) -> Proof:
@@ -40,29 +43,24 @@ def by_squaring(case: Case) -> Proof:
     surd = scale * of_atom(root)
     conjugate = rational - surd
     norm = algebra.reduce(target.form * conjugate)
+    # The points where the conjugate is 0 go to the case that may be empty, if there is one.
+    weak_above = target.is_strict and 1 not in case.samples.seen(rational)
 
     def conjugate_is_positive(child: Case) -> Proof:
         side = child.target
-        terms = [target.term(algebra), side.term(algebra)]
-        positive = child.derive_sign(rational, POSITIVE, terms, Ratio.of(2))
-        child.aim_at([positive, _times(child, target, side, norm, target.is_strict)])
+        positive = child.derive_sign(rational, POSITIVE, [(UNIT, target), (UNIT, side)], _TWO)
+        strict = target.is_strict and side.is_strict
+        child.aim_at([positive, child.derive_sign(norm, order(strict), [(UNIT, target, side)])])
         return child.finish()
 
-    case.stated(target)
-    side = case.lemma(algebra.node(-conjugate) >= 0, conjugate_is_positive)
-    terms = [target.term(algebra), side.term(algebra)]
-    signed = case.derive_sign(surd, target.signs, terms, Ratio.of(2))
+    side = case.lemma(relation(algebra, -conjugate, order(weak_above)), conjugate_is_positive)
+    signed = case.derive_sign(surd, target.signs, [(UNIT, target), (UNIT, side)], _TWO)
     if target.is_strict:
-        signed = case.derive_sign(scale, POSITIVE, [signed.term(algebra)], of_atom(root))
+        signed = case.derive_sign(scale, POSITIVE, [(UNIT, signed)], of_atom(root))
     else:
-        signed = case.derive_sign(surd * of_atom(root), NONNEGATIVE, [signed.term(algebra, of_atom(root))])
-    case.aim_at([signed, _times(case, target, side, -norm, False)])
+        signed = case.derive_sign(surd * of_atom(root), NONNEGATIVE, [(of_atom(root), signed)])
+    case.aim_at([signed, case.derive_sign(-norm, side.signs, [(UNIT, target, side)])])
     return case.finish()
-
-
-def _times(case: Case, left: Constraint, right: Constraint, form: Ratio, strict: bool) -> Constraint:
-    term = Term(ONE, (case.stated(left), case.stated(right)))
-    return case.derive_sign(form, order(strict), [term])
 
 
 def _arguments(case: Case, atom: int) -> tuple[Node, ...]:
@@ -74,22 +72,25 @@ def by_logarithms(case: Case) -> Proof:
     """A target with two groups of powers, P - Q with Q > 0, becomes log P - log Q."""
     algebra, target = case.algebra, case.target
 
-    def is_power(atom: int) -> bool:
-        node = algebra.nodes[atom]
-        return bool(unknowns_of(node)) and (is_exponential(node) or (is_root(node) and node.op == "pow"))
-
-    groups = [of_monomial(key) * part for key, part in collect(target.form, is_power).items()]
-    if len(groups) != 2 or not target.is_inequality or case.history[-1:] == ("exponentials",):
+    nodes = {atom: algebra.nodes[atom] for atom in target.form.atoms}
+    moving = {atom: node for atom, node in nodes.items() if unknowns_of(node)}
+    powers = [a for a, node in moving.items() if is_exponential(node) or (is_root(node) and node.op == "pow")]
+    if not target.is_inequality or case.history[-1:] == ("exponentials",) or any(node.op == "log" for node in moving.values()):
         raise StuckError
-    if any(atom.op == "log" for atom in (algebra.nodes[a] for a in target.form.atoms) if unknowns_of(atom)):
+    compound = [atom for atom in powers if is_compound(nodes[atom])]
+    for chosen in (powers, compound):
+        groups = [of_monomial(key) * c for key, c in collect(target.form, chosen.__contains__).items()]
+        if len(groups) == 2:
+            break
+    else:
         raise StuckError
     larger, smaller = sorted(groups, key=lambda group: case.samples.signs(group).count(-1))
     if case.signs(-smaller) != POSITIVE:
-        if "sign of a side" in case.history[-1:]:
+        if "logarithms" in case.history[-1:]:
             raise StuckError
-        case.history += ("sign of a side",)
+        case.history += ("logarithms",)
         case.assume(-smaller, POSITIVE)
-    case.history += ("logarithms",)
+    case.domain += (case.derive_sign(larger, POSITIVE, [(UNIT, target), (-smaller,)]),)
     name = "log_increasing" if target.is_strict else "log_nondecreasing"
     return _through(case, name, -smaller, larger, Ratio.of(1))
 
@@ -116,6 +117,6 @@ def by_exponentials(case: Case) -> Proof:
 def _through(case: Case, name: str, smaller: Ratio, larger: Ratio, scale: Ratio) -> Proof:
     """Apply an increasing function to both sides of the target, which is their gap over `scale`."""
     x, y = case.algebra.node(smaller), case.algebra.node(larger)
-    case.derive(x < y if case.target.is_strict else x <= y, [case.target.term(case.algebra, scale)])
+    case.derive(x < y if case.target.is_strict else x <= y, [(scale, case.target)])
     case.aim_at(case.read(case.cite(name, x=x, y=y)))
     return case.finish()

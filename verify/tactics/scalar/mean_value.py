@@ -12,6 +12,7 @@ from verify.kernel.ratios import Ratio
 from verify.language.gradient import gradient
 from verify.language.node import Node, variable
 from verify.language.signs import NONNEGATIVE, NOUGHT, POSITIVE
+from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
 from verify.tactics.scalar.forms import as_linear, replaced, unknowns
@@ -117,6 +118,6 @@ def _mean_value(
     point = inside[0].fact.args[1]
     case.domain += tuple(inside)
     slope = algebra.form(curve.slope.at(point)) * Ratio.of(side)
-    terms = [*(c.term(algebra) for c in change), equation.term(algebra, Ratio.of(-side))]
+    terms = [*((UNIT, c) for c in change), (Ratio.of(-side), equation)]
     signs = order(any(constraint.is_strict for constraint in change))
     return point, case.derive_sign(slope, signs, terms, gap.form)

@@ -5,6 +5,7 @@ samples show which plans could work; where none does, they show how to split the
 """
 
 from collections.abc import Iterator
+from fractions import Fraction
 from functools import cached_property, partial
 from itertools import combinations, groupby, islice, product
 from math import prod
@@ -12,7 +13,7 @@ from math import prod
 from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
 from verify.language.node import Node
-from verify.language.signs import NONNEGATIVE, POSITIVE
+from verify.language.signs import NONNEGATIVE, POSITIVE, Signs
 from verify.tactics.scalar import anchors
 from verify.tactics.scalar.case import Case, Method, StuckError
 from verify.tactics.scalar.forms import (
@@ -32,7 +33,8 @@ from verify.tactics.scalar.simplification import divide
 from verify.tactics.solvers.exact import simplest_between
 
 _MOST_DERIVATIVES = 12
-_MOST_PLANS = 3
+_MOST_PLANS = 4
+_MOST_CUTS = 5
 _MOST_DIVISORS = 5
 _SHARES_OF_THE_WAY = (0.8, 0.5, 0.2, 1 / 64)
 
@@ -141,22 +143,18 @@ def _plans(case: Case, angles: list[Angle]) -> Iterator[Method]:
     """Angles that remove the most functions come first, with all that can be done from them."""
     for _, group in groupby(angles, key=lambda angle: angle.difficulty[0]):
         alike = list(group)
-        direct = False
-        for kind in (Angle.plans, Angle.convex_plans):
-            for plan in (plan for angle in alike for plan in kind(angle)):
-                direct = True
-                yield plan
+        kinds = (Angle.plans, Angle.convex_plans)
+        yield from islice((plan for kind in kinds for a in alike for plan in kind(a)), 2)
         splitter = _cuts_of_the_line if len(case.unknowns) == 1 else _cuts_between_anchors
-        cuts = (cut for angle in alike for cut in splitter(angle))
-        for cut in islice(cuts, 1) if not direct else ():
-            yield partial(_split, cut)
+        for cut in islice((cut for angle in alike for cut in splitter(angle)), 1):
+            yield partial(_split, *cut)
 
 
-def _split(cut: Ratio, case: Case) -> Proof:
+def _split(form: Ratio, signs: Signs, case: Case) -> Proof:
     case.history += ("cut",)
-    if case.history[-5:] == ("cut",) * 5:
+    if case.history[-_MOST_CUTS:] == ("cut",) * _MOST_CUTS:
         raise StuckError
-    case.assume(cut, NONNEGATIVE)
+    case.assume(form, signs)
     return case.finish()
 
 
@@ -165,8 +163,9 @@ def _divisors(case: Case, name: Node) -> Iterator[list[tuple[Ratio, int]]]:
     algebra, form, seen = case.algebra, case.target.form, []
     leading = [coefficients(form, atom)[-1] for atom in reversed(form.atoms)]
     exponential = [a for a in carriers(algebra, form, name) if algebra.nodes[a].op == "exp"]
-    highest = [c * of_atom(a) ** (len(coefficients(form, a)) - 1) for a in exponential for c in [UNIT]]
-    for coefficient in [UNIT, *leading, *highest]:
+    highest = [of_atom(a) ** (len(coefficients(form, a)) - 1) for a in exponential]
+    natural = [case.cleared[1]] if case.cleared[0] is case.target else []
+    for coefficient in [UNIT, *natural, *leading, *highest]:
         factors = [(f, p) for f, p in factors_of(coefficient) if carriers(algebra, f, name)]
         signs = [case.samples.seen(factor) - {0} for factor, _ in factors]
         key = [(factor.numerator, power) for factor, power in factors]
@@ -175,20 +174,23 @@ def _divisors(case: Case, name: Node) -> Iterator[list[tuple[Ratio, int]]]:
             yield [(f * Ratio.of(*own), p) for (f, p), own in zip(factors, signs, strict=True)]
 
 
-def _cuts_between_anchors(angle: Angle) -> Iterator[Ratio]:
+def _cuts_between_anchors(angle: Angle) -> Iterator[tuple[Ratio, Signs]]:
     """Forms on each of whose sides some one anchor serves."""
     served = [angle.serves(anchor) for anchor in angle.anchors if any(angle.falls_from(anchor))]
-    if not all(map(any, zip(*served, strict=True))) or not served:
+    if sum(map(any, zip(*served, strict=True))) < 0.8 * len(angle.place):
         return
     place = angle.case.algebra.form(angle.name)
     for left, right in combinations([place, *angle.anchors], 2):
         signs = angle.case.samples.signs(left - right)
-        sides = [[i for i, sign in enumerate(signs) if sign == side] for side in (-1, 1)]
-        if all(side and any(all(row[i] for i in side) for row in served) for side in sides):
-            yield left - right
+        sides = {side: [i for i, sign in enumerate(signs) if sign == side] for side in (-1, 1)}
+        if all(any(all(row[i] for i in side) for row in served) for side in sides.values()):
+            if all(sides.values()):
+                yield left - right, NONNEGATIVE
+            elif 0 in signs and any(sides.values()):
+                yield left - right if sides[1] else right - left, POSITIVE
 
 
-def _cuts_of_the_line(angle: Angle) -> Iterator[Ratio]:
+def _cuts_of_the_line(angle: Angle) -> Iterator[tuple[Ratio, Signs]]:
     """A rational point that parts a contact, or an end, from the turning points beyond it."""
     signed = [(x, slope) for x, slope in zip(angle.place, angle.rising, strict=True) if slope]
     runs = [[x for x, _ in run] for _, run in groupby(signed, key=lambda pair: pair[1])]
@@ -207,8 +209,15 @@ def _cuts_of_the_line(angle: Angle) -> Iterator[Ratio]:
         chosen += [runs[0]] if not lower or heights[0] != -1 else []
         chosen += [runs[-1], runs[0]]
     elif runs and not lower and not upper:
-        yield place
+        yield place, NONNEGATIVE
+    elif "cut" not in angle.case.history[-2:]:
+        chosen += runs
     for run in (run for run in chosen if run[1:]):
-        low, high = fraction_of(run[0]), fraction_of(run[-1])
-        margin = min((high - low) / 4, max(min(abs(low), abs(high)), 1) / 4)
-        yield place - Ratio.of(simplest_between(low + margin, high - margin))
+        yield place - Ratio.of(_inside(fraction_of(run[0]), fraction_of(run[-1]))), NONNEGATIVE
+
+
+def _inside(low: Fraction, high: Fraction) -> Fraction:
+    """A simple rational well inside a range, and not far along it if it is very long."""
+    reach = 4 * max(min(abs(low), abs(high)), 1)
+    low, high = max(low, -reach), min(high, reach)
+    return simplest_between((3 * low + high) / 4, (low + 3 * high) / 4)

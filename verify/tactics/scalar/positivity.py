@@ -8,6 +8,9 @@ the sum cannot be zero. Products that contain the target are what clears Motzkin
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement, islice
+import itertools
+from functools import cached_property
+from operator import mul
 from math import prod
 from typing import Any, NamedTuple
 
@@ -15,6 +18,7 @@ from sympy.polys.domains import QQ
 from sympy.polys.rings import PolyRing
 
 from verify.kernel.certificate import Combine, Proof, Term
+from verify.kernel.logic import negate
 from verify.kernel.ratios import Polynomial, Ratio
 from verify.language.node import ONE
 from verify.language.signs import NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
@@ -26,6 +30,7 @@ from verify.tactics.solvers.exact import fraction
 
 _NORMALISATION = "the weights that must not all vanish"
 _MOST_FACTORS = 3
+_MOST_MONOMIALS = 250
 
 
 class _Generator(NamedTuple):
@@ -103,7 +108,6 @@ class _System:
         polynomials = [g.polynomial for g in every] + self.relations
         self.highest = max(map(_degree, polynomials), default=0)
         self.lowest = max(_degree(self.target.polynomial) if self.target else 0, 1)
-        self.limits = [max((p.degree(v) for p in polynomials if p), default=0) for v in self.variables]
         self.is_homogeneous = all(len({sum(m) for m in p}) <= 1 for p in polynomials)
 
     def _relation(self, atom: int) -> Any:
@@ -158,11 +162,10 @@ class _System:
     def degrees(self) -> range:
         return range(self.lowest, self.highest + 3)
 
-    def _monomials(self, degree: int, exact: bool, caps: Sequence[int]) -> Iterator[Any]:
+    def _monomials(self, degree: int, exact: bool) -> Iterator[Any]:
         for size in range(degree if exact else 0, degree + 1) if degree >= 0 else ():
-            for chosen in combinations_with_replacement(range(len(self.variables)), size):
-                if all(chosen.count(i) <= caps[i] for i in chosen):
-                    yield prod((self.variables[i] for i in chosen), start=self.ring.one)
+            for chosen in combinations_with_replacement(self.variables, size):
+                yield prod(chosen, start=self.ring.one)
 
     def products(self, degree: int) -> Iterator[_Product]:
         """Products of inequalities and squared variables, in which the target occurs at most once."""
@@ -185,7 +188,7 @@ class _System:
         sources = [(g, g.polynomial) for g in self.equations] + [(None, r) for r in self.relations]
         for source, polynomial in sources:
             room = degree - _degree(polynomial)
-            for monomial in self._monomials(room, self.is_homogeneous, [room] * len(self.variables)):
+            for monomial in self._monomials(room, self.is_homogeneous):
                 yield source, polynomial, monomial
 
     def blocks(self, degree: int) -> Iterator[tuple[_Product, list[Any]]]:
@@ -195,12 +198,33 @@ class _System:
                 room = degree - sum(_degree(g.polynomial) for g in product)
                 if room < 0 or (self.is_homogeneous and room % 2):
                     continue
-                caps = [
-                    (limit + 1 + degree - self.lowest - sum(g.polynomial.degree(v) for g in product if g.polynomial)) // 2
-                    for v, limit in zip(self.variables, self.limits, strict=True)
-                ]
-                if basis := list(islice(self._monomials(room // 2, self.is_homogeneous, caps), 200)):
+                monomials = islice(self._monomials(room // 2, self.is_homogeneous), _MOST_MONOMIALS)
+                expanded = self._expand(product)
+                if basis := [m for m in monomials if self._fits(m**2 * expanded, degree - self.lowest)]:
                     yield product, basis
+
+    def _fits(self, polynomial: Any, slack: int) -> bool:
+        """Whether it stays near the Newton polytope of the constraints, as a useful term must."""
+        return all(
+            low + slack * min(0, *direction) <= _height(direction, monomial) <= high + slack * max(0, *direction)
+            for direction, low, high in self._polytope
+            for monomial in polynomial
+        )
+
+    @cached_property
+    def _polytope(self) -> list[tuple[tuple[int, ...], int, int]]:
+        """Directions, each with the range of the exponents along it."""
+        size = self.ring.ngens
+        axes = [tuple(int(i == j) for j in range(size)) for i in range(size)]
+        others = [g.polynomial for g in self.inequalities + self.equations if g is not self.target]
+        if self.relations or self.target is None or size > 4 or any(len(p) > 1 for p in others):
+            # Terms of other constraints can cancel, so only the degrees are limited, and loosely.
+            every = [m for p in [*others, *self.relations, *(g.polynomial for g in self.inequalities)] for m in p]
+            return [(axis, 0, 1 + max((_height(axis, m) for m in every), default=0)) for axis in axes]
+        directions = [d for d in itertools.product((-1, 0, 1), repeat=size) if d > (0,) * size]
+        exponents = [*self.target.polynomial] + ([] if self.case.target.is_strict else [(0,) * size])
+        heights = [[_height(d, m) for m in exponents] or [0] for d in directions]
+        return [(d, min(own), max(own)) for d, own in zip(directions, heights, strict=True)]
 
     def certify(
         self,
@@ -230,8 +254,10 @@ class _System:
                 multiplier += rest * sum(_combined(v, basis) ** 2 * QQ(w.numerator, w.denominator) for w, v in squares)
         kept = tuple(() if self.target in p else s for (p, _), s in zip(blocks, solution.blocks, strict=True))
         terms = list(self._terms(Solution((), solution.free, kept), [], multiples, others))
-        scale = algebra.reduce(case.target.form * self.target.weight)
-        vanishes = case.derive(relation(algebra, -self._form(multiplier), NONNEGATIVE), terms, scale)
+        claim = relation(algebra, -self._form(multiplier), NONNEGATIVE)
+        denial = Constraint.of(algebra, negate(claim))
+        last = case.term(self.target.weight, case.target, denial)
+        vanishes = case.have(claim, lambda branch: case.fork(branch).close(Combine((*terms, last))))
         case.domain += (vanishes,)
         case.history += ("multiplier",)
         return by_products(case, 3000) if self.inequalities[1:] else by_squares(case, 0, 1000)
@@ -281,16 +307,13 @@ class _System:
                 yield self._term(Ratio.of(weight), product, _combined(vector, basis))
 
     def _term(self, weight: Ratio, product: _Product, square: Any = None) -> Term:
-        algebra, facts = self.case.algebra, []
-        for _, constraint, scale in product:
-            weight *= scale
-            # A declared sign needs no fact: the kernel sees it in the weight.
-            if constraint.fact is None and algebra.signs(algebra.reduce(constraint.form**3)) <= constraint.signs:
-                weight *= constraint.form
-            else:
-                facts.append(self.case.stated(constraint))
-        base = ONE if square is None else algebra.node(self._form(square))
-        return Term(algebra.node(weight), tuple(facts), base)
+        weight = prod((generator.weight for generator in product), start=weight)
+        base = ONE if square is None else self.case.algebra.node(self._form(square))
+        return self.case.term(weight, *(g.constraint for g in product), square=base)
+
+
+def _height(direction: Sequence[int], exponents: Sequence[int]) -> int:
+    return sum(map(mul, direction, exponents))
 
 
 def _degree(polynomial: Any) -> int:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor, gcd, lcm
 
-from verify.kernel.certificate import Term
+from verify.tactics.scalar.constraint import Constraint
 from verify.kernel.ratios import Monomial, Ratio
 from verify.language.node import PI, Node, make, number
 from verify.language.signs import NOUGHT, POSITIVE
 from verify.tactics.scalar.boxes import by_subdivision
+from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.forms import (
     ROUNDING,
@@ -44,12 +45,15 @@ def round_constant(case: Case) -> bool:
 def separate_factors(case: Case) -> bool:
     """Take a factor of known sign out of a logarithm or a root."""
     algebra = case.algebra
+    radicands = {a: algebra.form(a.args[0]).factors()[1] for a in _atoms(case) if is_root(a)}
     for atom in (atom for atom in _atoms(case) if atom.op == "log" or is_root(atom)):
         whole = algebra.form(atom.args[0])
         factors = list(factors_of(whole))
         for factor, power in factors if [power for _, power in factors] != [1] else ():
-            side = _side(case, factor, strict=atom.op == "log" or power < 0)
-            if side is None or (atom.op != "log" and power % 2 == 0):
+            shared = any(factor.numerator in own for other, own in radicands.items() if other is not atom)
+            if atom.op != "log" and (power % 2 == 0 or (power == 1 and not shared)):
+                continue
+            if (side := _side(case, factor, strict=atom.op == "log" or power < 0)) is None:
                 continue
             part = factor * Ratio.of(side)
             part **= power if factors[1:] and (atom.op == "log" or power > 0) else 1
@@ -80,7 +84,7 @@ def relate_angles(case: Case) -> bool:
             if (pole or inside.constant == 1) and (side := _side(case, inside, strict=True)):
                 positive = algebra.node(inside * Ratio.of(side))
                 (law,) = case.read(case.cite("atan_of_reciprocal", x=positive))
-                _solve_for(case, atom, law.form, law.term(algebra))
+                _solve_for(case, atom, law)
                 return True
     circular = {atom: algebra.form(atom.args[0]) for atom in atoms if atom.op in {"sin", "cos"}}
     for atom, angle in circular.items():
@@ -89,7 +93,7 @@ def relate_angles(case: Case) -> bool:
         elif (angle / algebra.form(PI)).cancelled().constant in _SPECIAL_TURNS:
             laws = case.read(case.cite("special_angles"))
             law = next(law for law in laws if algebra.form(atom).atoms[0] in law.form.atoms)
-            _solve_for(case, atom, law.form, law.term(algebra))
+            _solve_for(case, atom, law)
         elif part := next(_shared_parts(case, angle, list(circular.values())), None):
             values = {"x": algebra.node(part), "y": algebra.node(angle - part)}
             case.rewrite(*case.cite(f"{atom.op}_of_sum", z=atom.args[0], **values))
@@ -102,12 +106,12 @@ def relate_angles(case: Case) -> bool:
 _SPECIAL_TURNS = (Fraction(1, 6), Fraction(1, 4), Fraction(1, 3))
 
 
-def _solve_for(case: Case, atom: Node, zero: Ratio, term: Term) -> None:
+def _solve_for(case: Case, atom: Node, law: Constraint) -> None:
     """Rewrite with an equation that is linear in the atom, with a constant coefficient."""
-    form = case.algebra.form(atom)
+    form, zero = case.algebra.form(atom), law.form
     slope = Ratio.of(dict(zero.numerator)[form.numerator[0][0]])
     equation = make("eq", atom, case.algebra.node(form - zero / slope))
-    case.derive(equation, [term], slope)
+    case.derive(equation, [(UNIT, law)], slope)
     case.rewrite(equation)
 
 

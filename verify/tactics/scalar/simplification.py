@@ -31,6 +31,8 @@ def _drop_redundant(case: Case) -> bool:
         form = constraint.form
         if case.algebra.signs(form) <= constraint.signs and not _is_unknown(case, form):
             continue
+        if constraint.is_inequality and _follows_termwise(case, constraint):
+            continue
         form *= Ratio.of(1 / (abs if constraint.is_inequality else Fraction)(form.numerator[-1][1]))
         offset = form.constant_term if constraint.is_inequality else Fraction(0)
         key = _key(form - Ratio.of(offset)), constraint.is_inequality or constraint.signs
@@ -39,6 +41,23 @@ def _drop_redundant(case: Case) -> bool:
             best[key] = strength, constraint
     before, case.domain = case.domain, tuple(constraint for _, constraint in best.values())
     return len(case.domain) < len(before)
+
+
+def _follows_termwise(case: Case, constraint: Constraint) -> bool:
+    """Whether it is a sum of terms whose signs are stated by constraints on single atoms."""
+    form = constraint.form
+    stated = {c.form.numerator: c.signs for c in case.domain if case.algebra.only_atom(c.form)}
+    return len(form.numerator) > 1 and case.algebra.signs(form, stated) <= constraint.signs
+
+
+def _clear_equation(case: Case) -> bool:
+    for constraint in case.constraints:
+        if constraint.form.denominator and not constraint.is_inequality:
+            above = Ratio.polynomial(constraint.form.numerator)
+            below = constraint.form.over_denominator()
+            case.replace(constraint, case.derive_sign(above, constraint.signs, [(UNIT, constraint)], below))
+            return True
+    return False
 
 
 def _sharpen(case: Case) -> bool:
@@ -75,7 +94,7 @@ def _solve_equation(case: Case) -> bool:
     if not options:
         return False
     _, equation, name, value, slope = min(options, key=lambda option: option[0])
-    case.derive(equal(name, value), [equation.term(algebra)], slope)
+    case.derive(equal(name, value), [(UNIT, equation)], slope)
     case.domain = tuple(c for c in case.domain if c is not equation)
     case.rewrite(equal(name, value))
     return True
@@ -104,7 +123,7 @@ def _cancel_factors(case: Case) -> bool:
             known *= (factor if signs == POSITIVE else -factor) ** power
         elif signs == NONZERO:
             known *= factor ** (2 * int(power / 2))
-        elif 0 not in target.signs and len(factors) > 1 and (power % 2 == 0 or len(signs) < 3):
+        elif 0 in signs - target.signs and factors[1:] and (power % 2 == 0 or len(signs) == 2):
             # The target itself says that no factor is zero; the domain must not forget that.
             case.domain += (Constraint(factor, NONZERO),)
             return True
@@ -117,7 +136,9 @@ def divide(case: Case, divisor: Ratio) -> None:
     """Divide the target by a form that is evidently positive wherever the target holds."""
     target, algebra = case.target, case.algebra
     quotient = (target.form / divisor).cancelled()
-    case.target = case.derive_sign(quotient, target.signs, [target.term(algebra)], divisor)
+    case.target = case.derive_sign(quotient, target.signs, [(UNIT, target)], divisor)
+    earlier = case.cleared[1] if case.cleared[0] is target else UNIT
+    case.cleared = case.target, earlier / divisor.over_denominator()
 
 
 def _round_bounds(case: Case) -> bool:
@@ -134,7 +155,7 @@ def _round_bounds(case: Case) -> bool:
         if bound.denominator == 1 and not constraint.is_strict:
             continue
         integer, below = algebra.node(form * Ratio.of(scale) + Ratio.of(bound)), number(floor(bound))
-        case.derive(below < integer, [constraint.term(algebra, Ratio.of(scale))])
+        case.derive(below < integer, [(Ratio.of(scale), constraint)])
         (rounded,) = case.read(case.cite("integer_gap", j=below, k=integer))
         case.replace(constraint, rounded)
         return True
@@ -171,11 +192,12 @@ def _resolvent(
     form = algebra.reduce(high.form * rise - low.form * fall)
     if algebra.signs(form) <= signs:
         return None
-    return case.derive_sign(form, signs, [high.term(algebra, rise), low.term(algebra, -fall)])
+    return case.derive_sign(form, signs, [(rise, high), (-fall, low)])
 
 
 _MOVES = (
     _drop_redundant,
+    _clear_equation,
     _solve_equation,
     _sharpen,
     _split_products,

@@ -148,6 +148,8 @@ def split_integer(case: Case, models: list[int]) -> None:
     fractional = [[(n, columns[n][i]) for n in whole if not columns[n][i].is_integer()] for i in models]
     if not all(fractional) or case.history.count("integer") >= _MOST_INTEGER_SPLITS:
         raise StuckError
+    if split_disequation(case):
+        return
     name, value = min((pairs[0] for pairs in fractional), key=lambda pair: abs(float(pair[1])))
     case.history += ("integer",)
     case.assume(case.algebra.form(name - floor(fraction_of(value))), POSITIVE)

@@ -4,14 +4,15 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.kernel.certificate import Combine, Contradiction, Proof
-from verify.language.signs import NONNEGATIVE, NOUGHT
+from verify.kernel.ratios import Ratio
+from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT
 from verify.tactics.scalar import rewriting, splitting
 from verify.tactics.scalar.anchors import ends
-from verify.tactics.scalar.bounds import by_library_bounds
+from verify.tactics.scalar.bounds import by_half_period, by_library_bounds
 from verify.tactics.scalar.boxes import by_subdivision
 from verify.tactics.scalar.case import Case, Method, StuckError
 from verify.tactics.scalar.constraint import Constraint
-from verify.tactics.scalar.forms import complexity, transcendentals, unknowns
+from verify.tactics.scalar.forms import as_linear, complexity, is_compound, transcendentals, unknowns
 from verify.tactics.scalar.isolation import by_exponentials, by_logarithms, by_squaring
 from verify.tactics.scalar.monotonicity import by_derivative
 from verify.tactics.scalar.positivity import by_products, by_squares
@@ -107,9 +108,15 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
     if lone and _has_room(case):
         yield by_subdivision, 0.3
     if functions := transcendentals(algebra, case.target.form):
+        if case.target.signs == NOUGHT:
+            yield _weakened, 0.9
+        yield by_half_period, 0.5
+        if all(a.op in {"sin", "cos"} for a in functions) and not any(algebra.nodes[a] in case.unknowns for a in case.target.form.atoms):
+            yield partial(by_squares, least_work=0, most_work=_SMALL_PROGRAM / 3), 0.5
+        yield _solved, 0.9
         yield by_exponentials, 0.6
         yield by_scaling, 0.6
-        compound = any(a.op == "exp" and a.args[0] not in case.unknowns for a in functions)
+        compound = any(map(is_compound, functions))
         if compound:
             yield by_logarithms, 0.5
         yield by_inversion, 0.5
@@ -127,6 +134,9 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
         if lone:
             yield by_squaring, 0.5
         yield partial(by_squares, least_work=0, most_work=_SMALL_PROGRAM), 0.5
+        if case.target.signs == NOUGHT:
+            yield _weakened, 0.9
+        yield _solved, 0.7
         yield by_logarithms, 0.3
         yield partial(by_products, most_columns=_MANY_COLUMNS), 0.3
         if not lone:
@@ -157,4 +167,24 @@ def _without_target(culprit: Constraint, case: Case) -> Proof:
 def _swapped(hardest: Constraint, case: Case) -> Proof:
     case.history += ("swap",)
     case.aim_at([case.target, hardest])
+    return case.finish()
+
+
+def _weakened(case: Case) -> Proof:
+    """An equation cannot hold if its form keeps one strict sign."""
+    seen = case.samples.seen(case.target.form) - {0}
+    if len(seen) != 1:
+        raise StuckError
+    case.target = case.derive_sign(case.target.form * Ratio.of(-min(seen)), NONNEGATIVE)
+    return case.finish()
+
+
+def _solved(case: Case) -> Proof:
+    """An equation that is linear in an unknown can be solved once its coefficient is not zero."""
+    equations = [c.form for c in case.constraints if c.signs == NOUGHT]
+    lines = (as_linear(case.algebra, form, name) for form in equations for name in case.unknowns)
+    slopes = [slope for slope, _ in filter(None, lines) if 0 in case.signs(slope)]
+    if not slopes:
+        raise StuckError
+    case.assume(min(slopes, key=lambda slope: complexity(case.algebra, slope)), NONZERO)
     return case.finish()

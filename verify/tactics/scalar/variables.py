@@ -56,15 +56,18 @@ def by_scaling(case: Case) -> Proof:
 def _symmetries(case: Case, names: tuple[Node, ...]) -> Iterator[tuple[int, ...]]:
     form = case.target.form
     generic = [i for i, sign in enumerate(case.samples.signs(form)) if sign][:4]
-    points = case.samples.subset(generic)
+    drawn = case.samples.subset(generic)
     for weights in product((1, 0, -1), repeat=len(names)):
         moving = [weight for weight in weights if weight]
         if len(moving) < 2 or moving[0] < 0 or len(generic) < 4:
             continue
         case.spend(0.2)
-        scaled = points
+        points = scaled = drawn
         for name, weight in zip(names, weights, strict=True):
-            scaled = scaled.moved(name, [x * 2.0**weight for x in points.columns[name]])
+            # The factor may depend on the unknowns that stay, so they get one value.
+            column = drawn.columns[name] if weight else drawn.columns[name][:1] * drawn.size
+            points = points.moved(name, column)
+            scaled = scaled.moved(name, [x * 2.0**weight for x in column])
         first, *ratios = (a / b for a, b in zip(scaled.of(form), points.of(form), strict=True))
         if all(sign_of(ratio - first) == 0 for ratio in ratios):
             yield weights

@@ -6,7 +6,7 @@ changes a case through the steps here, each of which the kernel's rules must all
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import partial
@@ -51,6 +51,8 @@ class Case:
         self.branch, self.algebra, self.budget = branch, branch.algebra, budget
         self.domain: tuple[Constraint, ...] = ()
         self.target = Constraint(UNIT, POSITIVE)
+        # True, and good for the signs of factors, but no longer worth searching with.
+        self.background: tuple[Constraint, ...] = ()
         self.disjunctions: tuple[Node, ...] = ()
         # The names of the moves that led here, so that none is repeated for ever.
         self.history: tuple[str, ...] = ()
@@ -80,7 +82,7 @@ class Case:
         """The signs that are evident from the domain, and from the target being defined."""
         if self._known is None or self._known[0] != self.constraints:
             known, term = Context((), self.algebra), self.algebra.node(self.target.form)
-            for constraint in self.domain:
+            for constraint in self.domain + self.background:
                 known.add(constraint.fact or constraint.canonical(self.algebra))
             for condition, necessary in conditions(self.target.fact or term) + conditions(term):
                 if necessary:
@@ -239,6 +241,11 @@ class Case:
             self.aim_at(new)
         else:
             self.domain = (*(c for c in self.domain if c is not old), *new)
+
+    def keep(self, wanted: Collection[Constraint]) -> None:
+        """Move the rest of the domain to the background."""
+        self.background += tuple(c for c in self.domain if c not in wanted)
+        self.domain = tuple(c for c in self.domain if c in wanted)
 
     def stated(self, constraint: Constraint) -> Node:
         """A fact that says what the constraint does."""

@@ -91,11 +91,9 @@ def _leave(case: Case, distance: Ratio) -> None:
 def _forget_loose_constraints(case: Case, name: Node) -> None:
     """Those that the bounds imply would only stop the unknown from being eliminated later."""
     binding, algebra = case.samples.binding, case.algebra
-    case.domain = tuple(
-        c
-        for c in case.domain
-        if c in binding or name not in unknowns(algebra, c.form) or as_linear(algebra, c.form, name)
-    )
+    loose = (c for c in case.domain if c not in binding and name in unknowns(algebra, c.form))
+    curved = [c for c in loose if as_linear(algebra, c.form, name) is None]
+    case.keep([c for c in case.domain if c not in curved])
 
 
 def _slope_between(

@@ -7,7 +7,7 @@ samples show which plans could work; where none does, they show how to split the
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cached_property, partial
-from itertools import combinations, groupby, islice, product
+from itertools import chain, combinations, groupby, islice, product
 from math import prod
 
 from verify.kernel.certificate import Proof
@@ -25,6 +25,7 @@ from verify.tactics.scalar.forms import (
     factors_of,
     of_atom,
     parts_of,
+    transcendentals,
     unknowns,
 )
 from verify.tactics.scalar.mean_value import Curve, between_anchors, from_anchor
@@ -58,12 +59,13 @@ class Angle:
     def anchors(self) -> list[Ratio]:
         case, name, algebra = self.case, self.name, self.case.algebra
         found = [*anchors.landmarks(case, name), *anchors.roots(algebra, self.slope, name)]
-        found += [end for side in anchors.ends(case, name) for end in side]
+        found += (bounds := [end for side in anchors.ends(case, name) for end in side])
         if len(case.unknowns) == 1:
             found += anchors.contacts(case, name, self.curve.term, algebra.node(self.slope))
         distinct = {algebra.node(anchor): anchor for anchor in found}.values()
-        usable = [a for a in distinct if all(x.is_finite() for x in case.samples.of(a))]
-        return usable
+        # Surds in the other unknowns make the value at the anchor harder than the problem was.
+        plain = [a for a in distinct if a in bounds or not unknowns(algebra, a) or complexity(algebra, a)[1] <= 1]
+        return [a for a in plain if all(x.is_finite() for x in case.samples.of(a))]
 
     def _moved(self, column: Column) -> Samples:
         self.case.spend(len(column) * (5 + len(self.slope.numerator)) / 400)
@@ -141,13 +143,16 @@ def by_derivative(case: Case) -> Proof:
 
 def _plans(case: Case, angles: list[Angle]) -> Iterator[Method]:
     """Angles that remove the most functions come first, with all that can be done from them."""
+    lone = len(case.unknowns) == 1
+    waves = any(atom.op in {"sin", "cos"} for atom in transcendentals(case.algebra, case.target.form))
+    # A wave has zeros far out that the samples miss, so an unbounded range is cut first.
+    cut_first = lone and waves and not all(anchors.ends(case, *case.unknowns))
     for _, group in groupby(angles, key=lambda angle: angle.difficulty[0]):
-        alike = list(group)
+        alike, splitter = list(group), _cuts_of_the_line if lone else _cuts_between_anchors
         kinds = (Angle.plans, Angle.convex_plans)
-        yield from islice((plan for kind in kinds for a in alike for plan in kind(a)), 2)
-        splitter = _cuts_of_the_line if len(case.unknowns) == 1 else _cuts_between_anchors
-        for cut in islice((cut for angle in alike for cut in splitter(angle)), 1):
-            yield partial(_split, *cut)
+        direct = islice((plan for kind in kinds for angle in alike for plan in kind(angle)), 2)
+        cuts = islice((partial(_split, *cut) for angle in alike for cut in splitter(angle)), 1)
+        yield from chain(cuts, direct) if cut_first else chain(direct, cuts)
 
 
 def _split(form: Ratio, signs: Signs, case: Case) -> Proof:

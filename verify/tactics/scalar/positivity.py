@@ -94,7 +94,7 @@ class _System:
         self.substitutions: list[tuple[Any, Any]] = []
         self.variables = list(self.ring.gens[: len(atoms)])
         self.relations = [r for atom in self.atoms if (r := self._relation(atom)) is not None]
-        own = [Constraint(of_atom(a), algebra.signs(of_atom(a))) for a in self.atoms]
+        own = [Constraint(of_atom(a), case.signs(of_atom(a))) for a in self.atoms]
         usable = [c for c in own if c.is_inequality] + list(case.domain)
         distinct: dict[tuple[Any, bool], _Generator] = {}
         for generator in filter(None, map(self._generator, usable)):

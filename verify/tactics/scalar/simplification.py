@@ -11,6 +11,8 @@ from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
 from verify.tactics.scalar.forms import UNIT, as_linear, complexity, factors_of, unknowns
 
+from verify.tactics.scalar.samples import Samples
+
 _MOST_RESOLVENTS = 12
 
 
@@ -31,6 +33,8 @@ def _drop_redundant(case: Case) -> bool:
         form = constraint.form
         if case.algebra.signs(form) <= constraint.signs and not _is_unknown(case, form):
             continue
+        if not unknowns(case.algebra, form) and Samples(case.algebra, {}, 1).models(constraint):
+            continue
         if constraint.is_inequality and _follows_termwise(case, constraint):
             continue
         form *= Ratio.of(1 / (abs if constraint.is_inequality else Fraction)(form.numerator[-1][1]))
@@ -39,8 +43,9 @@ def _drop_redundant(case: Case) -> bool:
         strength = -offset, constraint.is_strict
         if key not in best or strength > best[key][0]:
             best[key] = strength, constraint
-    before, case.domain = case.domain, tuple(constraint for _, constraint in best.values())
-    return len(case.domain) < len(before)
+    before = len(case.domain)
+    case.keep([constraint for _, constraint in best.values()])
+    return len(case.domain) < before
 
 
 def _follows_termwise(case: Case, constraint: Constraint) -> bool:

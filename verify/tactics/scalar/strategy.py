@@ -92,7 +92,7 @@ def _independent_groups(case: Case) -> list[list[Constraint]]:
 def _only(group: list[Constraint], case: Case) -> Proof:
     if case.target not in group:
         group = sorted(group, key=lambda c: (c.is_inequality, complexity(case.algebra, c.form)))
-    case.domain = ()
+    case.keep(group)
     case.aim_at(group)
     return case.finish()
 

@@ -122,7 +122,8 @@ def hostile_derivation():
     z = reals(r"z}$\stop%")
     goal = z**2 + η**2 >= 2 * z * η
     stated = claim(goal, title="100% of α′ᵢ & $x_1^2$ \\end{document} #1 ~ <b>\n\n}")
-    return derivation(proved(stated, by_sum(goal, Term(ONE, (), (z - η).node))), {})
+    result = proved(stated, by_sum(goal, Term(ONE, (), (z - η).node)))
+    return derivation(result, argument(result, {}, 10))
 
 
 def test_the_derivation_holds_the_sum_and_keeps_text_as_text(hostile_derivation):

@@ -100,7 +100,7 @@ def test_filters_search_and_links(visit):
     assert 0 <= page.locator(card("repair")).bounding_box()["y"] < 200
     page.fill("[name=query]", "EXP(")
     assert visible_cards(page) == ["axiom"]
-    assert page.locator("tbody tr:visible").count() == 1
+    assert page.locator("tr:has(td):visible").count() == 1
     targets = page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))")
     assert all(page.locator(f'[id="{target[1:]}"]').count() == 1 for target in set(targets))
 

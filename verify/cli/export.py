@@ -6,12 +6,15 @@ from argparse import Namespace
 from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.checker import check
 from verify.kernel.storage import proof_from_json
+from verify.report.argument import argument
 from verify.report.exports import export
 from verify.report.markdown import verdict_table
 from verify.results import Run
 from verify.results.files import InputError, read_record
 from verify.run.summary import printable
 from verify.run.workers import allow_deep_trees
+
+_MOST_PASSAGES = 10_000
 
 
 def main(options: Namespace) -> int:
@@ -35,7 +38,7 @@ def _evidence(run: Run, id: str) -> str:
             check(result.stated(), proof_from_json(result.certificate))
     except InvalidCertificateError as error:
         raise InputError(printable(f"the certificate of {id} is not valid: {error}.")) from error
-    exported = export(result, results)
+    exported = export(result, argument(result, results, _MOST_PASSAGES))
     if exported is None:
         raise InputError(
             f"{id} is {result.verdict}. It has no proof, and no witness that a script can evaluate."

@@ -69,8 +69,10 @@ def _flattened(passages: tuple[Passage, ...]) -> Iterator[Passage]:
         yield from _flattened(passage.inside)
 
 
-def argument(result: ClaimResult, results: Mapping[str, ClaimResult], most: int) -> Argument:
-    """The claim's certificate, in at most about `most` passages."""
+def argument(result: ClaimResult, results: Mapping[str, ClaimResult], most: int) -> Argument | None:
+    """The claim's certificate, if it has one. After `most` passages only its outline is told."""
+    if result.certificate is None:
+        return None
     proof, statement = proof_from_json(result.certificate), result.stated()
     titles = {results[id].stated(): title(results[id]) for id in result.uses if id in results}
     narrator = _Narrator(statement, titles, routine.side_conditions(proof), most)

@@ -1,16 +1,15 @@
 """A claim and its certificate as a LaTeX document that needs only amsmath and amssymb."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from verify.language.typesetting.boxes import Line, latex, latex_text, pieces, width, words
 from verify.language.typesetting.context import folded, ranges, unfolded
 from verify.language.typesetting.layout import formula
-from verify.report.argument import HOW_TO_READ_SUMS, Passage, argument
+from verify.report.argument import HOW_TO_READ_SUMS, Argument, Passage
 from verify.report.sums import WeightedSum
 from verify.report.wording import counted, title
 from verify.results import ClaimResult
 
-_MOST_PASSAGES = 1000
 _WIDEST = 62
 _OPENING = r"""\documentclass{article}
 \usepackage[margin=25mm]{geometry}
@@ -20,8 +19,8 @@ _OPENING = r"""\documentclass{article}
 \raggedright\setlength{\parskip}{\medskipamount}"""
 
 
-def derivation(result: ClaimResult, results: Mapping[str, ClaimResult]) -> str:
-    statement, told = result.stated(), argument(result, results, _MOST_PASSAGES)
+def derivation(result: ClaimResult, told: Argument) -> str:
+    statement = result.stated()
     parts = [_OPENING, rf"\section*{{{latex_text(title(result))}}}"]
     if statement.variables:
         parts.append(f"For all {'; '.join(map(_inline, ranges(statement.variables)))}.")

@@ -1,8 +1,8 @@
 """A claim's evidence as a file of its own."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
+from verify.report.argument import Argument
 from verify.report.derivation import derivation
 from verify.report.script import witness_script
 from verify.report.wording import violation_of
@@ -14,11 +14,9 @@ class Export(NamedTuple):
     text: str
 
 
-def export(result: ClaimResult, results: Mapping[str, ClaimResult]) -> Export | None:
+def export(result: ClaimResult, told: Argument | None) -> Export | None:
     """A witness as a script, or else a certificate as LaTeX; None if there is neither."""
     if violation := violation_of(result):
         script = witness_script(result, violation)
         return Export("The witness as an mpmath script", script) if script else None
-    if result.certificate is not None:
-        return Export("The proof in LaTeX", derivation(result, results))
-    return None
+    return Export("The proof in LaTeX", derivation(result, told)) if told else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from verify.kernel.logic import gap, head, is_comparison
@@ -83,6 +84,7 @@ class Origins:
             self.record(top.args[1], origin)
 
 
+@lru_cache(maxsize=1 << 12)
 def _factored(comparison: Node, algebra: Algebra) -> object:
     content, factors = algebra.form(gap(comparison)[0]).factors()
     return content > 0, comparison.op in {"eq", "ne"} and comparison.op, factors

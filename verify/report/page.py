@@ -19,7 +19,7 @@ from verify.report.exports import export
 from verify.report.papers import papers
 from verify.results import Run
 
-_MOST_PASSAGES = 60
+_MOST_PASSAGES = 80
 
 
 def _math(shown: Line | Node) -> Markup:
@@ -50,7 +50,7 @@ def page(run: Run) -> str:
         context=context,
         pictures=pictures,
         graphs=graph,
-        export=partial(export, results=results),
+        export=export,
         how_to_read_sums=HOW_TO_READ_SUMS,
         assignment=values.assignment,
         argument=partial(argument, results=results, most=_MOST_PASSAGES),

@@ -64,7 +64,9 @@ def basis(result: ClaimResult) -> str:
 
 
 def in_group(results: Iterable[ClaimResult], group: str) -> list[ClaimResult]:
-    return [result for result in results if STYLES[result.verdict].group == group]
+    """A paper's main results have the shortest titles, and come first; a chain's links, last."""
+    members = (result for result in results if STYLES[result.verdict].group == group)
+    return sorted(members, key=lambda r: (r.chain is not None, len(title(r)) // 12, title(r)))
 
 
 def inputs(violation: Violation) -> dict[str, Any]:

@@ -71,7 +71,9 @@ def latex(line: Line) -> str:
 
 
 def mathml(line: Line) -> str:
-    return "<mrow>" + "".join(box.mathml for box in line) + "</mrow>"
+    """One element."""
+    elements = "".join(box.mathml for box in line)
+    return elements if len(line) == 1 else f"<mrow>{elements}</mrow>"
 
 
 def width(line: Line) -> float:
@@ -122,7 +124,8 @@ def words(text: str) -> Line:
 
 def sign(text: str, space: float = 0) -> Line:
     """An operator with this many ems on each side. A line may break before a spaced one."""
-    element = f'<mo stretchy="false" lspace="{space}em" rspace="{space}em">{escape(text)}</mo>'
+    spaces = f'lspace="{space}em" rspace="{space}em"' if space else 'lspace="0" rspace="0"'
+    element = f"<mo {spaces}>{escape(text)}</mo>"
     if text == "′":
         # The glyph is raised already, unless the font is asked for its form for scripts.
         element = """<mo lspace="0" rspace="0" style="font-feature-settings:'ssty'">′</mo>"""
@@ -180,6 +183,10 @@ def large_operator(text: str, below: Line, above: Line = ()) -> Line:
     return (Box(f"<{tag}><mo>{text}</mo>{limits}</{tag}>", written, 3, tall=True),)
 
 
+def integral_sign() -> Line:
+    return (Box("<mo>∫</mo>", r"\int ", 2, tall=True),)
+
+
 def fenced(opening: str, line: Line, closing: str) -> Line:
     if not is_tall(line):
         inner = line if width(line) > _WIDEST_UNBROKEN else unbroken(line)
@@ -195,7 +202,8 @@ def _fence(text: str, size: str) -> Line:
     if size in {"open", "close"}:
         side = {"open": "l", "close": "r"}[size]
         written = {"|": rf"\{side}vert ", "‖": rf"\{side}Vert "}.get(text, written)
-        return (replace(sign(text)[0], latex=written, width=0.6),)
+        spaces = ' lspace="0" rspace="0"' if text in "|‖" else ""
+        return (Box(f'<mo stretchy="false"{spaces}>{text}</mo>', written, 0.6),)
     is_fixed = size.startswith(r"\bigg")
     extent = ' minsize="2.4em" maxsize="2.4em"' if is_fixed else ""
     attributes = f'stretchy="true" symmetric="true" lspace="0" rspace="0"{extent}'

@@ -9,6 +9,7 @@ from verify.language.typesetting.boxes import (
     fenced,
     fraction,
     gap,
+    integral_sign,
     is_tall,
     joined,
     large_operator,
@@ -113,8 +114,8 @@ class _Layout:
                 return limits + self.within(args[3], LARGE), LARGE
             case "integral":
                 time, body = args[0].args
-                limits = scripted(sign("∫"), numeral("0"), self._script(args[1]))
-                step = gap() + symbol("d") + self.within(time)
+                limits = scripted(integral_sign(), numeral("0"), self._script(args[1]))
+                step = gap() + symbol("d", upright=True) + self.within(time)
                 return limits + self.within(body, LARGE) + step, LARGE
             case "guarded":
                 return self._arithmetic(args[0]) or (self._atom(args[0]), ATOM)
@@ -124,10 +125,10 @@ class _Layout:
         left, right = node.args
         negative = _starts_with_minus(left) and left.op not in {"add", "sub"}
         first = self.within(left, NEGATION if negative else PRODUCT)
-        second = self.within(right, PRODUCT if right.op not in {"sum", "total"} else LARGE)
+        second = self.within(right, LARGE if _ends_open(right) else PRODUCT)
         if node.op == "mul" and left.shape and right.shape:
             between = self._between("⊙")
-        elif second[0].mathml.startswith(("<mn>", "<mfrac", "<msup><mrow><mn>")):
+        elif second[0].mathml.startswith(("<mn>", "<mfrac", "<msup><mn>")):
             between = self._between("⋅")
         else:
             between = gap() if second[0].width > 1.5 or first[-1].width > 2.5 else gap(0.06)
@@ -286,6 +287,8 @@ class _Layout:
             return self._norm(function, self.within(points[0]))
         letter = self.within(function)
         match node.op:
+            case "grad" if not node.shape and function.domain != "convex":
+                letter = scripted(letter, above=sign("′"))
             case "grad":
                 letter = sign("∂" if function.domain == "convex" else "∇") + letter
             case "bregman":
@@ -309,7 +312,7 @@ def _starts_with_minus(node: Node) -> bool:
 
 def _ends_open(node: Node) -> bool:
     """Whether it is a sum sign, whose summand would swallow a following factor."""
-    return node.op in {"sum", "total"}
+    return node.op in {"sum", "total", "integral"}
 
 
 def _flattened(node: Node) -> list[Node]:

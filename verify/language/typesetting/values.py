@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Mapping
+from decimal import Context
 from typing import Any
 
 from verify.language.errors import StatementError
 from verify.language.storage import read_rational
 from verify.language.typesetting import atoms
-from verify.language.typesetting.boxes import Line, fenced, gap, joined, numeral, sign, words
+from verify.language.typesetting.boxes import Line, fenced, gap, joined, numeral, sign, width, words
 from verify.language.typesetting.layout import relation
 
 _MOST_ENTRIES = 12
+_WIDEST_UNEXPLAINED = 16
 _DECIMAL = re.compile(r"(-?)([0-9]+\.?[0-9]*)(?:e([-+]?[0-9]+))?")
 
 
@@ -38,9 +40,18 @@ def value(stored: Any) -> Line:
 
 def _scalar(text: str) -> Line:
     try:
-        return atoms.rational(read_rational(text), flat=True)
+        exact = read_rational(text)
     except (StatementError, ValueError):
-        decimal = _DECIMAL.fullmatch(text)
+        return _decimal(text)
+    line = atoms.rational(exact, flat=True)
+    if width(line) <= _WIDEST_UNEXPLAINED:
+        return line
+    rounded = Context(prec=4).divide(exact.numerator, exact.denominator)
+    return line + relation("≈") + _decimal(f"{rounded:g}")
+
+
+def _decimal(text: str) -> Line:
+    decimal = _DECIMAL.fullmatch(text)
     if not decimal:
         return words(text)
     size = numeral(decimal[2])

@@ -34,7 +34,7 @@ else:
 
 
 def witness_script(result: ClaimResult, violation: Violation) -> str | None:
-    """None if a part has no formula here, as with a family of the author's own."""
+    """None if some part of the statement has no formula here, as with a flow."""
     try:
         body = _body(result, violation)
     except (UntranslatableError, MalformedError):
@@ -65,7 +65,7 @@ def _digits(body: str, violation: Violation) -> int:
 
 def _body(result: ClaimResult, violation: Violation) -> str:
     statement = result.stated()
-    point = witnesses.read(statement, violation.witness)
+    point = witnesses.read(statement, violation.witness, [f.family() for f in result.families])
     instance, translator = point.instance, Translator(point.instance)
     inputs = [f"{translator.name(size)} = {value}" for size, value in point.sizes.items()]
     for variable, batch in point.values.items():

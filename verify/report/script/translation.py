@@ -256,6 +256,8 @@ class Translator:
         return f"{self._names[key]}({self._code(index)}{passed})"
 
     def _mean(self, noise: Node, law: Node, body: Node) -> str:
+        if len(noise.shape) > 1:
+            raise UntranslatableError
         member, shift = self._instance.members.get(law), ZERO
         if isinstance(member, Law):
             law, shift = member.law, member.shift or ZERO

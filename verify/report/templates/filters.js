@@ -14,7 +14,7 @@ function filter() {
       !words.every((word) => `${text} ${verdict}`.toLowerCase().includes(word));
   }
   for (const holder of document.querySelectorAll("[data-holds-claims]")) {
-    holder.hidden = active && !holder.querySelector("article.claim:not([hidden])");
+    holder.hidden = active && !holder.querySelector("[data-verdict]:not([hidden])");
   }
   document.body.classList.toggle("filtered", active);
   const shown = claims.filter((claim) => !claim.hidden).length;

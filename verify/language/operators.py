@@ -22,7 +22,7 @@ bregman            function, point, centre
 inverse_gradient   function, vector                the point where the gradient is that vector
 prox               function, step, point
 least_squares      matrix, vector, radius          the shortest best fit in the Euclidean ball
-flow               operator, start, time           a solution of x' = operator(x), for time >= 0
+flow               lambda, start, time             a solution of x' = lambda(x), for time >= 0
 integral           lambda, time                    of a continuous integrand, from 0 to time >= 0
 recurrence         index, *states, *starts, *updates
 state              recurrence                      which of its states; a sequence
@@ -77,7 +77,7 @@ PROPERTIES = {
     # These have no definition inside the language.
     "in_domain": ("function", "point"),  # the function is finite there
     "mirror_map": ("function",),  # it is strictly convex, and its gradient is a bijection
-    "solvable": ("operator", "point"),  # x' = operator(x) has a solution from there, for ever
+    "solvable": ("rate", "point"),  # x' = rate(x) has a solution from there, for ever
     "sub_gaussian": ("law", "scalar"),  # E exp(λξ) <= exp(λ²σ²/2) for all λ
 }
 

@@ -79,14 +79,16 @@ _KINDS: dict[str, tuple[str, Callable[[Node], bool]]] = {
     "norm": ("a norm", is_norm),
     "map": ("a function of one argument", lambda n: n.sort is Sort.FUNCTION and len(n.inputs) == 1),
     "operator": ("a map from a space to itself", lambda n: n.inputs == (n.shape,)),
+    "rate": ("a formula for an operator", lambda n: n.op == "lambda" and n.inputs == (n.shape,)),
     "sequence": ("a sequence", lambda n: n.sort is Sort.SEQUENCE),
     "recurrence": ("a recurrence", lambda n: n.sort is Sort.RECURRENCE),
     "law": ("a distribution", lambda n: n.sort is Sort.LAW),
     "index": ("an index", lambda n: n.domain == "index"),
     "real": ("a real variable", lambda n: n.domain == "real" and len(n.shape) < 2),
+    "noise": ("a real variable", lambda n: n.domain == "real"),
     "variable": (
-        "a scalar or vector variable other than a dimension",
-        lambda n: n.domain in {"real", "positive", "integer", "index"} and len(n.shape) < 2,
+        "a variable other than a dimension or a function",
+        lambda n: n.domain in {"real", "positive", "integer", "index"},
     ),
 }
 
@@ -219,8 +221,8 @@ _SIGNATURES: dict[str, tuple[tuple[str, ...], Type]] = {
     "operator_norm": (("matrix",), SCALAR),
     "entry": (("vector", "integer"), SCALAR),
     "first": (("index", "truth"), SCALAR),
-    "probability": (("real", "law", "truth"), SCALAR),
-    "expectation": (("real", "law", "scalar"), SCALAR),
+    "probability": (("noise", "law", "truth"), SCALAR),
+    "expectation": (("noise", "law", "scalar"), SCALAR),
     "law": (("scalar",), Type(Sort.LAW)),
     "not": (("truth",), TRUTH),
     **dict.fromkeys(["true", "false"], ((), TRUTH)),
@@ -312,7 +314,7 @@ def _infer_structured(op: str, args: tuple[Node, ...], data: Any) -> Type:
                 raise _misfit(op, *args[:2])
             return Type(Sort.VALUE, args[0].shape[1:])
         case "flow", _:
-            _expect("a flow", args, "operator", "point", "scalar")
+            _expect("a flow", args, "rate", "point", "scalar")
             _expect_inputs(*args[:2])
             return Type(Sort.VALUE, args[1].shape)
         case "integral", (integrand, _) if integrand.op == "lambda" and integrand.inputs == ((),):

@@ -120,6 +120,8 @@ class Prover:
             return
         terms, before = Terms(work.algebra, work.facts), set(work.facts)
         wanted = [head(negate(fact)) for fact in work.goal]
+        # As written too, since a comparison with a stopping time unfolds into a quantifier.
+        wanted += [fact.args[0] for fact in work.context.facts if fact.op == "not"]
         known = {**dict.fromkeys([*work.context.facts, *wanted]), **terms.all}
         for statement in self.cites:
             scope, subscripts = work.context.variables, terms.subscripts()
@@ -128,8 +130,8 @@ class Prover:
                     return
                 if lifting.is_lifted(statement, values):
                     lifting.cite_entrywise(work, statement, values, self.settle, self.quickly)
-                else:
-                    instances.cite(work, statement, values, self.settle)
+                elif instances.cite(work, statement, values, self.settle) and work.contradiction():
+                    return
         take_apart(work)
         new = [fact for fact in work.facts if fact not in before]
         instantiate_indices(work, new, terms, self.settle, self.quickly)

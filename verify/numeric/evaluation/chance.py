@@ -3,6 +3,7 @@
 An estimate from draws is never given in a rigorous arithmetic.
 """
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -35,7 +36,7 @@ def draw(law: str, entries: int, draws: int, generator: np.random.Generator) -> 
 
 def entries_of(scope: Scope, node: Node) -> int:
     """The number of entries of the noise that a probability or a mean binds."""
-    (entries,) = scope.shape(node.args[0]) or (1,)
+    entries = math.prod(scope.shape(node.args[0]))
     scope.setting.reserve(entries)
     return entries
 

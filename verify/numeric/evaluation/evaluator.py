@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from verify.language.node import Node
-from verify.numeric.evaluation import chance, extensions, loops, values
+from verify.numeric.evaluation import approximate, chance, extensions, loops, values
 from verify.numeric.evaluation.arithmetic import Arithmetic
 from verify.numeric.evaluation.scope import Scope, Setting
 from verify.numeric.evaluation.work import Meter
 
-_RULES = values.RULES | loops.RULES | chance.RULES | extensions.RULES
+_RULES = values.RULES | loops.RULES | chance.RULES | extensions.RULES | approximate.RULES
 
 
 def new_scope(

@@ -95,5 +95,5 @@ def _with_inverse(function: Function, gradient: Node, point: Node) -> Function:
     return replace(
         function,
         inverse_gradient=lambda y: substitute(candidate, {image: y}),
-        bijective=(*needs, *(abs(factor) > 0 for factor in inverse.factors)),
+        bijective=(*needs, *(factor > 0 for factor in inverse.factors)),
     )

@@ -111,6 +111,12 @@ class Lowerer:
 
     def _sufficient(self, node: Node) -> Node | None:
         subject, *rest = node.args
+        if node.data == "solvable":
+            # A formula is described only if it is affine, and a linear equation never blows up.
+            affine = describe_operator(subject, lambda tree: self.rewrite(expand(tree)))
+            if affine is None:
+                return None
+            return self.rewrite(fold("and", [*affine.constraints, abs(rest[0]) >= 0], TRUE))
         member = self._member(subject)
         condition = None if member is None else self._condition(node.data, member, subject, rest)
         if member is None or condition is None:

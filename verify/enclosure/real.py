@@ -87,7 +87,7 @@ def short(x: Real, side: int = 0) -> Real:
     """A rational as it is; for anything else, one that is clear of it on that side."""
     if not is_enclosed(x):
         return x
-    with precision(ctx.prec // 2):
+    with precision(ctx.prec * 3 // 4):
         near = nearby(+ball(x) * arb(1, 2.0 ** -min(ctx.prec, 1000)), side)
     return UNKNOWN if near is None else rational(near)
 

@@ -12,6 +12,7 @@ from verify.numeric import witness as witnesses
 from verify.numeric.evaluation import truth
 from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.exact import Exact, Lenient
+from verify.numeric.evaluation.scope import Scope
 from verify.numeric.evaluation.work import Meter
 from verify.numeric.findings import Options, Origin, Violation, Witness
 from verify.numeric.sampling.cells import Cell
@@ -21,7 +22,8 @@ from verify.numeric.witness import Point
 # The first precision is rigorous. The second tells ties from balls that have only grown too wide.
 _BITS, _TIE_BITS = 256, 1024
 _WORK_PER_POINT, _WORK_PER_DOUBT = 4e6, 3e4
-_MOST_DOUBTS, _MOST_SUSPECTS, _TESTS_PER_SHARD = 12, 8, 2
+_MOST_DOUBTS, _MOST_SUSPECTS, _TESTS_PER_SHARD = 24, 8, 2
+_SIMPLE_HEIGHT = 400
 _STRENGTH = {"undefined": 1, "rejected": 2, "refuted": 3}
 
 
@@ -48,10 +50,13 @@ class Hunt:
     def __init__(self, claim: Claim, options: Options) -> None:
         self.claim, self.options = claim, options
         self.meter = Meter(options.deadline)
+        self.families = claim.families
         self.catch: Catch | None = None
         self.admissible_point: Witness | None = None
         # Points where a conclusion certainly fails but which no witness could be made from.
         self.suspects: list[tuple[Cell, Array]] = []
+        # Whether draws pointed to a failure, which an exact test may not have confirmed.
+        self.unconfirmed = False
         self.warnings: list[str] = []
         self._doubts = _MOST_DOUBTS
         within_level = (options.shard + 2) * _TESTS_PER_SHARD < binomial.MOST_TESTS
@@ -110,48 +115,48 @@ class Hunt:
         steps: int | None = None,
         until_settled: bool = False,
         anchor: Anchor | None = None,
+        bits: int = _BITS,
     ) -> tuple[Array, Array]:
         """The status and the margin of each point in exact arithmetic. Violations are kept."""
         count, instance = genes.shape[1], cell.instance
         status, margin = np.full(count, Status.UNDECIDED), np.full(count, np.nan)
-        size = 1 if instance.has_loops or instance.chances else max(1, min(64, 2000 // cell.effort))
+        alone = instance.chances or cell.plan.counters
+        size = 1 if alone else max(1, min(64, 4000 // max(cell.effort, 1)))
         for start in range(0, count, size):
             if until_settled and self.settled:
                 break
             columns = np.arange(start, min(start + size, count))
             with self.meter.allowance(_WORK_PER_POINT):
-                for arithmetic in (Exact(_BITS), Lenient(_TIE_BITS)):
-                    if len(columns):
-                        found = self._look(cell, genes[:, columns], arithmetic, steps, anchor)
-                        status[columns], margin[columns] = found
-                        columns = columns[status[columns] == Status.UNDECIDED]
+                for arithmetic in (Exact(bits), Lenient(_TIE_BITS)):
+                    with arithmetic.active():
+                        some = genes[:, columns]
+                        scope = cell.scope(
+                            arithmetic, some, self.meter, steps or cell.steps, anchor
+                        )
+                        status[columns], margin[columns] = self._look(cell, some, scope)
+                    if not len(columns := columns[status[columns] == Status.UNDECIDED]):
+                        break
         return status, margin
 
-    def _look(
-        self, cell: Cell, genes: Array, arithmetic: Exact, steps: int | None, anchor: Anchor | None
-    ) -> tuple[Array, Array]:
-        count, instance = genes.shape[1], cell.instance
-        with arithmetic.active():
-            given = anchor and {v: arithmetic.array(value) for v, value in anchor.items()}
-            scope = cell.scope(arithmetic, genes, self.meter, steps or cell.steps, given)
-            allowed = np.broadcast_to(judging.admissibility(scope, instance).state, count)
-            status = np.where(allowed == truth.FALSE, Status.INADMISSIBLE, Status.UNDECIDED)
-            if (allowed == truth.FALSE).all():
-                return status, np.full(count, np.nan)
-            state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
-            status[(allowed == truth.TRUE) & (state == truth.TRUE)] = Status.PASSED
-            passed = np.flatnonzero(status == Status.PASSED)
-            if arithmetic.rigorous and len(passed) and self.admissible_point is None:
-                self._note_admissible(cell.point(scope, passed[0]))
-            failing = (allowed == truth.TRUE) & np.isin(state, (truth.FALSE, truth.UNDEFINED))
-            for column in np.flatnonzero(failing):
-                point, undefined = cell.point(scope, column), state[column] == truth.UNDEFINED
-                sure = arithmetic.rigorous or (not undefined and margin[column] < -(2.0**-500))
-                status[column] = self._pursue(cell, genes[:, [column]], point, undefined, sure)
-            if arithmetic.rigorous and instance.chances and (allowed == truth.TRUE).all():
-                if state.item() == truth.UNKNOWN and (point := cell.point(scope)):
-                    self._note_admissible(point)
-                    status[0] = self._weigh(cell, point, steps)
+    def _look(self, cell: Cell, genes: Array, scope: Scope) -> tuple[Array, Array]:
+        count, instance, rigorous = genes.shape[1], cell.instance, scope.arithmetic.rigorous
+        allowed = np.broadcast_to(judging.admissibility(scope, instance).state, count)
+        status = np.where(allowed == truth.FALSE, Status.INADMISSIBLE, Status.UNDECIDED)
+        if (allowed == truth.FALSE).all():
+            return status, np.full(count, np.nan)
+        state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
+        for column in np.flatnonzero(allowed == truth.TRUE):
+            if rigorous and self.admissible_point is None:
+                self._note_admissible(cell.point(scope, column))
+            if state[column] == truth.TRUE:
+                status[column] = Status.PASSED
+            elif state[column] == truth.UNKNOWN and instance.chances:
+                point = cell.point(scope) if rigorous else None
+                status[column] = self._weigh(cell, point, scope) if point else Status.UNDECIDED
+            elif state[column] in (truth.FALSE, truth.UNDEFINED) or not rigorous:
+                false = state[column] == truth.FALSE
+                sure = rigorous or (false and margin[column] < -(2.0 ** -(_TIE_BITS // 2)))
+                status[column] = self._pursue(cell, genes[:, [column]], scope, column, false, sure)
         return status, np.where(status == Status.PASSED, np.fmax(margin, 0), margin)
 
     def _note_admissible(self, point: Point | None) -> None:
@@ -159,12 +164,14 @@ class Hunt:
             self.admissible_point = witnesses.write(point)
 
     def _pursue(
-        self, cell: Cell, genes: Array, point: Point | None, undefined: bool, sure: bool
+        self, cell: Cell, genes: Array, scope: Scope, column: int, false: bool, sure: bool
     ) -> Status:
-        """A point that seems to fail. If it is not `sure`, it may be a tie in a strict relation."""
-        if self.settled or (undefined and self.catch is not None):
+        """A point that seems to fail. If that is not `sure`, closed forms may yet show a tie."""
+        if self.settled or (self.catch is not None and not false):
             return Status.FAILED if sure else Status.UNDECIDED
-        if point is not None and (sure or self._doubts > 0):
+        point = cell.point(scope, column)
+        simple = point and not cell.instance.has_loops and point.height() <= _SIMPLE_HEIGHT
+        if point is not None and (sure or (simple and self._doubts > 0)):
             self._doubts -= not sure
             if not self.offer(point, cell, _WORK_PER_POINT if sure else _WORK_PER_DOUBT):
                 return Status.FAILED
@@ -172,13 +179,13 @@ class Hunt:
             self.suspects.append((cell, genes))
         return Status.UNDECIDED
 
-    def _weigh(self, cell: Cell, point: Point, steps: int | None) -> Status:
+    def _weigh(self, cell: Cell, point: Point, scope: Scope) -> Status:
         """A claim about a probability or a mean that only draws can judge."""
-        weighed = estimates.weigh(point, self.meter, steps or cell.steps)
-        if weighed.state == truth.FALSE and self._tests and not self.settled:
+        state = estimates.weigh(point, self.meter, scope.setting.steps).state
+        if state == truth.FALSE and self._tests and not self.settled:
             self._tests -= 1
-            if self.offer(point, cell, statistical=True):
-                self.suspects.append((cell, np.zeros((0, 0))))
-        if weighed.state == truth.FALSE:
+            self.offer(point, cell, statistical=True)
+        if state == truth.FALSE:
+            self.unconfirmed = True
             return Status.FAILED if self.settled else Status.UNDECIDED
-        return Status.UNDECIDED if weighed.state & truth.UNDEFINED else Status.PASSED
+        return Status.UNDECIDED if state & truth.UNDEFINED else Status.PASSED

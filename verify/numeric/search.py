@@ -1,17 +1,23 @@
 """The whole attack on one claim: stored witnesses, the screen, directed searches, and the trials."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from verify.language.claims import Claim
+from verify.language.claims import Claim, UserFamily
+from verify.language.operators import Sort
+from verify.language.statement import Statement
+from verify.language.substitution import substitute
 from verify.numeric import screening
 from verify.numeric import witness as witnesses
+from verify.numeric.attacks.chords import rationalise_suspects
 from verify.numeric.attacks.descent import CHAINS, Descent, race, targets_of
+from verify.numeric.attacks.pinpointing import pinpoint
 from verify.numeric.attacks.shrinking import shrink
 from verify.numeric.attacks.simple_points import try_simple_points
+from verify.numeric.attacks.survey import survey
 from verify.numeric.evaluation import truth
 from verify.numeric.evaluation.arithmetic import Array
 from verify.numeric.evaluation.work import OutOfTimeError, OutOfWorkError
@@ -22,15 +28,36 @@ from verify.numeric.sampling.schedule import Schedule
 from verify.numeric.tally import Tally
 from verify.numeric.trials import Trials
 
+_ABSTRACT = {Sort.FUNCTION, Sort.LAW}
 _LEAST_CELLS, _CELLS_PER_PLAN = 12, 3
 _BATCH, _BATCH_EFFORT = 4096, 600_000
 _DESCENT_WORK, _DESCENT_ROUNDS, _DESCENT_EFFORT, _MOST_DESCENTS = 7e5, 60, 600, 16
-_SIMPLE_POINTS, _MOST_SIMPLE_ENTRIES = 2048, 40
 
 
 def search(claim: Claim, options: Options) -> Findings:
     """Attack the claim within the budget. A refuted claim still gets its trials."""
     return _Search(claim, options).run()
+
+
+def _vetted(hunt: Hunt) -> tuple[UserFamily, ...]:
+    """The author's families, without any whose stated conditions a search can refute."""
+    kept = []
+    for family in hunt.claim.families:
+        promised = [
+            substitute(part, {family.stands_for: family.formula}) for part in family.ensures
+        ]
+        hypotheses = hunt.claim.statement.hypotheses
+        setting = [part for part in hypotheses if not any(v.sort in _ABSTRACT for v in part.free)]
+        options = Options(hunt.options.seed, trials=0, deadline=hunt.options.deadline)
+        promise = promised and Claim(Statement((*setting, *family.given), tuple(promised)))
+        if promise and (broken := search(promise, options).violation):
+            hunt.warnings.append(
+                f"The family {family.name} was not used: it does not ensure "
+                f"{family.ensures[broken.conclusion]} at {dict(broken.witness)}."
+            )
+        else:
+            kept.append(family)
+    return tuple(kept)
 
 
 class _Search:
@@ -60,37 +87,36 @@ class _Search:
             admissible_point=hunt.admissible_point,
             screened=self._screened,
             cause=self._cause(),
-            warnings=tuple(hunt.warnings),
+            warnings=tuple(dict.fromkeys(hunt.warnings)),
         )
 
     def _attack(self) -> None:
         hunt, directed = self._hunt, self._hunt.options.shard == 0
+        hunt.families = _vetted(hunt)
         if directed and not hunt.options.cold:
             self._try_stored()
-        cells = self._cells()
+        cells, spare = self._cells()
         if directed:
-            for cell in _smallest_of_each_plan(cells):
-                if 0 < cell.entries <= _MOST_SIMPLE_ENTRIES and not hunt.settled:
-                    share = _SIMPLE_POINTS // (
-                        16 if cell.instance.has_loops or cell.instance.choice else 1
-                    )
-                    try_simple_points(hunt, cell, share)
-                elif not cell.entries and not cell.sizes:
-                    hunt.offer(witnesses.Point(cell.instance, {}, {}), cell)
+            try_simple_points(hunt, cells)
         elites = self._screen(cells)
         closest = self._descend(elites) if directed and not hunt.settled else []
+        if directed and not hunt.settled:
+            pinpoint(hunt, closest + elites)
+        rationalise_suspects(hunt)
         shrink(hunt, cells)
         caught = hunt.catch
-        Trials(hunt, self._wanted, self._tally).run(cells, closest)
+        Trials(hunt, self._wanted, self._tally).run(cells, spare, closest)
         if hunt.catch is not caught:
             shrink(hunt, cells)
+        if hunt.catch is not None and hunt.catch.violation.outcome == "refuted":
+            self._findings = survey(hunt, hunt.catch, self._findings)
 
     def _try_stored(self) -> None:
         hunt, claim = self._hunt, self._hunt.claim
         stored: list[tuple[Origin, object]] = [("remembered", w) for w in hunt.options.remembered]
         for origin, witness in ([("pinned", claim.witness)] if claim.witness else []) + stored:
             try:
-                point = witnesses.read(claim.statement, witness, claim.families)
+                point = witnesses.read(claim.statement, witness, hunt.families)
                 problem = (
                     "" if hunt.settled else hunt.offer(point, None, origin=origin, statistical=True)
                 )
@@ -99,15 +125,16 @@ class _Search:
             if problem and origin == "pinned":
                 hunt.warnings.append(f"The pinned witness is no counterexample: {problem}.")
 
-    def _cells(self) -> list[Cell]:
+    def _cells(self) -> tuple[list[Cell], Iterator[Cell]]:
+        """The cells to search, and more for the trials to fall back on."""
         hunt = self._hunt
-        schedule = Schedule(hunt.claim.statement, hunt.claim.families, hunt.meter)
+        schedule = Schedule(hunt.claim.statement, hunt.families, hunt.meter)
         if not schedule.plans:
             self._obstacle = f"{schedule.obstacles[0]} cannot be certified at any point"
-        count = max(_LEAST_CELLS, _CELLS_PER_PLAN * len(schedule.plans))
-        drawn = itertools.islice(schedule.cells(hunt.generator(0)), count)
+        stream = schedule.cells(hunt.generator(0))
+        drawn = itertools.islice(stream, max(_LEAST_CELLS, _CELLS_PER_PLAN * len(schedule.plans)))
         distinct = {(c.plan, *c.sizes.values(), c.horizon, c.literal): c for c in drawn}
-        return list(distinct.values())
+        return list(distinct.values()), stream
 
     def _screen(self, cells: Sequence[Cell]) -> list[tuple[Cell, Array]]:
         """Returns each cell's best points. Memory does not grow with the number of draws."""
@@ -156,6 +183,8 @@ class _Search:
         hunt, trials = self._hunt, self._tally
         if hunt.suspects and hunt.catch is None:
             return "the conclusion fails at points that could not be certified as witnesses"
+        if hunt.unconfirmed and hunt.catch is None:
+            return "random draws point to a failure that no exact test could confirm"
         if trials.counted >= self._wanted or (self._findings.timed_out and trials.counted):
             return ""
         if self._obstacle or self._findings.timed_out:
@@ -164,10 +193,3 @@ class _Search:
             return f"only {trials.counted} of {self._wanted} trials could be decided, and {trials.undecided} could not"
         found = f"only {trials.counted}" if trials.counted else "none"
         return f"{found} of the points drawn met the hypotheses, and {self._wanted} were wanted"
-
-
-def _smallest_of_each_plan(cells: Sequence[Cell]) -> list[Cell]:
-    smallest: dict[object, Cell] = {}
-    for cell in cells:
-        smallest.setdefault(cell.plan, cell)
-    return list(smallest.values())

@@ -1,5 +1,6 @@
 """The trials: admissible points evaluated with mpmath, and every close call passed on to Arb."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -35,23 +36,25 @@ class Trials:
         self._tolerance = 10.0 ** -min(max(hunt.options.digits - _GUARD_DIGITS, 9), 300)
         self._patience = _WORK_TO_STEER
 
-    def run(self, cells: Sequence[Cell], closest: Sequence[tuple[Cell, Array]]) -> None:
-        """`closest` holds the best points of the descent, which are tried first."""
+    def run(
+        self, cells: Sequence[Cell], spare: Iterator[Cell], closest: Sequence[tuple[Cell, Array]]
+    ) -> None:
+        """The descent's best points go first. A cell that gives nothing yields to a `spare` one."""
         tally = self._tally
         for cell, genes in closest[: min(self._wanted // 16, 4)]:
             self._try(cell, self._steering.sort(cell, genes), 1, 1)
         for turn in range(_ROUNDS):
             hopeless = tally.undecided > max(self._wanted + tally.counted, 20)
-            if tally.counted >= self._wanted or hopeless or not cells:
+            if tally.counted >= self._wanted or hopeless:
                 break
-            idle, fruitful, barren = [], [], []
-            for cell, share in zip(
-                cells, share_out(self._wanted - tally.counted, cells), strict=True
-            ):
-                (
-                    idle if not share else fruitful if self._fill(cell, share, turn) else barren
-                ).append(cell)
-            cells = idle + fruitful + (barren if turn <= _STEERED_ROUNDS else [])
+            shares = dict(zip(cells, share_out(self._wanted - tally.counted, cells), strict=True))
+            idle = [cell for cell in cells if not shares[cell]]
+            fruitful = [
+                cell for cell in cells if shares[cell] and self._fill(cell, shares[cell], turn)
+            ]
+            barren = len(cells) - len(idle) - len(fruitful)
+            renewed = barren if turn < _STEERED_ROUNDS or not fruitful else 0
+            cells = [*idle, *fruitful, *itertools.islice(spare, renewed)]
 
     def _fill(self, cell: Cell, share: int, turn: int) -> bool:
         """Run up to `share` trials in the cell; false if none came of it."""

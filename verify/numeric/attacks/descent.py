@@ -25,7 +25,7 @@ from verify.numeric.screening import Screened
 # From what was seen of a batch, and the margin that each point's chain follows: a cost.
 Cost: TypeAlias = Callable[[Screened, Array], Array]
 
-CHAINS, _CHILDREN, _REPEATS = 6, 28, 3
+CHAINS, _CHILDREN, _REPEATS, _LOCAL = 6, 32, 2, 10
 # Above the cost of any admissible point with a margin.
 NO_MARGIN, _INADMISSIBLE = 1e4, 2e4
 _FIRST_ROUNDS, _MEMORY = 4, 6
@@ -75,6 +75,7 @@ class Descent:
                 share = reach * generator.random((CHAINS, _REPEATS))
                 moved = _towards(self.genes[..., None], other[..., None], share)
                 guided[..., place * _REPEATS : (place + 1) * _REPEATS] = moved
+            guided[..., -_LOCAL:] = self._nearby()
             children = guided.reshape(parents.shape)
         values, hopes = (x.reshape(CHAINS, _CHILDREN) for x in self._evaluate(children, _CHILDREN))
         best, tempting = values.argmin(axis=1), hopes.argmin(axis=1)
@@ -87,6 +88,16 @@ class Descent:
         self._last[:, better] = self.genes[:, better]
         self.genes[:, better] = guided[:, chains, best][:, better]
         self.values = np.minimum(self.values, values[chains, best])
+
+    def _nearby(self) -> Array:
+        """Changes in every entry at once, of about the size that each chain last succeeded with."""
+        size = np.maximum(abs(self.genes), abs(self._last))
+        change = np.nan_to_num(abs(self.genes - self._last) / size).mean(axis=0)
+        amount = np.clip(change, 1e-9, 0.5)[:, None] * np.exp(
+            self._generator.normal(-0.3, 1, (CHAINS, _LOCAL))
+        )
+        noise = self._generator.standard_normal((*self.genes.shape, _LOCAL))
+        return self.genes[..., None] * np.exp(amount * noise)
 
     def _evaluate(self, genes: Array, each: int) -> tuple[Array, Array]:
         """The cost of each point, and what it would be if the point were admissible."""

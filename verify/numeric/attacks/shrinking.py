@@ -3,6 +3,7 @@
 Every candidate is built by the plan, so its hypotheses survive, and is decided exactly.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -17,13 +18,13 @@ from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.exact import Exact, Lenient
 from verify.numeric.evaluation.work import OutOfTimeError, OutOfWorkError
 from verify.numeric.hunt import Hunt
-from verify.numeric.rationals import decade, simplest_near, to_digits
+from verify.numeric.rationals import decade, simplest_near
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.screening import Screened
 from verify.numeric.witness import Point
 
 _WORK, _WORK_PER_CALL = 6e5, 800
-_CHOICES, _ENTRIES_AT_ONCE, _PASSES = 32, 8, 4
+_CHOICES, _ENTRIES_AT_ONCE, _PASSES = 48, 8, 4
 _SMALL_ENOUGH, _MOST_CELLS, _ROUNDS = 4, 4, 16
 _SMALL = [
     Fraction(text)
@@ -155,18 +156,21 @@ def _stand_ins(value: Fraction) -> list[Fraction]:
         return [value]
     sign, exponent = (1 if value > 0 else -1), decade(value)
     small = [*_SMALL[:3], *(sign * x for x in _SMALL[3:])]
-    powers = [sign * Fraction(10) ** round(exponent * share) for share in (0.1, 0.3, 0.6, 0.8, 1)]
-    near = [simplest_near(value, abs(value) / closeness) for closeness in (3, 10, 100, 10**4)]
-    rounded = [to_digits(value, digits) for digits in (1, 2, 3, 5, 8, 12, 20, 35, 70)]
-    unit = sign * Fraction(10) ** exponent
-    stepped = [to_digits(value, 1) + unit, to_digits(value, 1) - unit]
-
-    def length(x: Fraction) -> int:
-        return (abs(x.numerator) * x.denominator).bit_length()
-
-    others = sorted(dict.fromkeys(rounded + powers + stepped + near), key=length)
-    shorter = [x for x in dict.fromkeys(small + others) if length(x) < length(value)]
+    powers = [sign * Fraction(10) ** round(exponent * share) for share in (0.3, 0.6, 0.8, 0.9)]
+    near = [simplest_near(value, abs(value) / closeness) for closeness in (10, 100, 10**4)]
+    units = [Fraction(10) ** (exponent - digits) for digits in (-1, 0, 1, 2, 4, 7, 11, 19, 34, 69)]
+    rounded = [way(value / unit) * unit for unit in units for way in (math.floor, math.ceil)]
+    others = sorted(dict.fromkeys(rounded + powers + near), key=_length)
+    shorter = [x for x in dict.fromkeys(small + others) if _length(x) < _length(value)]
     return [*shorter[: _CHOICES - 1], value]
+
+
+def _length(value: Fraction) -> float:
+    """Roughly the effort of reading it, in which trailing zeros count for little."""
+    parts = [str(abs(value.numerator)), str(value.denominator)]
+    heads = [part.rstrip("0") or "0" for part in parts]
+    zeros = sum(map(len, parts)) - sum(map(len, heads))
+    return sum(math.log2(int(head) + 1) for head in heads) + 1.5 * zeros**0.7 + (value < 0) / 2
 
 
 def _minimise(counts: list[int], fails: Callable[[tuple[int, ...]], bool]) -> None:

@@ -4,6 +4,7 @@ Equality cases, poles and the edges of domains are mostly found here, already as
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -14,8 +15,10 @@ from verify.language.operators import INTEGER_DOMAINS
 from verify.numeric.evaluation.arithmetic import Array
 from verify.numeric.hunt import Hunt
 from verify.numeric.sampling.cells import Cell
+from verify.numeric.witness import Point
 
-_MOST_CONSTANTS, _FIRST = 12, 5
+_POINTS, _MOST_ENTRIES, _MOST_CONSTANTS, _FIRST = 2048, 40, 12, 5
+_WORK_ON_CONSTANTS = 4e6
 
 
 @cache
@@ -67,6 +70,16 @@ def simple_genes(cell: Cell, count: int, generator: Generator) -> Array:
     return genes
 
 
-def try_simple_points(hunt: Hunt, cell: Cell, count: int) -> None:
-    most = 2 if cell.instance.has_loops or cell.instance.choice else 24
-    hunt.nominate(cell.as_literal, simple_genes(cell, count, hunt.generator(3)), most)
+def try_simple_points(hunt: Hunt, cells: Sequence[Cell]) -> None:
+    """Try them in the first cell of each plan, which is its smallest."""
+    generator = hunt.generator(3)
+    firsts = {cell.plan: cell for cell in reversed(cells)}
+    for cell in (cell for cell in cells if firsts[cell.plan] is cell and not hunt.settled):
+        instance = cell.instance
+        cheap = not (instance.has_loops or instance.choice or instance.chances)
+        if not instance.variables:
+            hunt.offer(Point(instance, {}, {}), cell, _WORK_ON_CONSTANTS, statistical=True)
+        elif 0 < cell.entries <= _MOST_ENTRIES:
+            genes = simple_genes(cell, _POINTS if cheap else _POINTS // 16, generator)
+            hunt.meter.spend(genes.size)
+            hunt.nominate(cell.as_literal, genes, 24 if cheap else 2)

@@ -16,7 +16,6 @@ from verify.enclosure.real import ABOVE, ANYTHING, AT_ZERO, BELOW
 
 Array: TypeAlias = Any
 
-_LARGEST_FLOAT = Fraction(np.finfo(float).max)
 _FLOAT_SIGNS = np.array([ANYTHING, BELOW, ABOVE, AT_ZERO], np.uint8)
 _NUMPY_NAMES = {"atan": "arctan", "asinh": "arcsinh"}
 # Many times a real rounding error, so that its effect is seldom hidden by luck.
@@ -124,14 +123,11 @@ class Floats(Arithmetic):
 
     def array(self, values: Array) -> Array:
         if values.dtype == object:
-            values = np.where(abs(values) > _LARGEST_FLOAT, np.nan, values)
+            values = np.frompyfunc(_to_float, 1, 1)(values)
         return values.astype(float, copy=False)
 
     def constant(self, value: Fraction | int) -> Array:
-        try:
-            return np.array([float(value)])
-        except OverflowError:
-            return np.array([np.nan])
+        return np.array([_to_float(value)])
 
     def pi(self) -> Array:
         return np.array([np.pi])
@@ -180,6 +176,13 @@ class Floats(Arithmetic):
             return x
         self._turn += 1
         return x * self._factors[self._turn % len(self._factors)]
+
+
+def _to_float(value: Fraction | int) -> float:
+    try:
+        return value.numerator / value.denominator
+    except OverflowError:
+        return np.nan
 
 
 def _without_zeros(x: Array) -> Array:

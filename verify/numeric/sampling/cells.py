@@ -101,7 +101,7 @@ class Cell:
     ) -> Scope:
         """A scope at the points that these genes stand for. The arithmetic must be active."""
         floating = genes.dtype == float
-        negative, sizes = np.signbit(genes) if floating else genes < 0, abs(genes)
+        negative, sizes = np.signbit(genes) if floating else (genes < 0).astype(bool), abs(genes)
         for counter in self.plan.counters:
             rows = self.rows[counter]
             sizes[rows] = np.minimum(

@@ -66,6 +66,11 @@ class Plan:
             v for v in self.instance.variables if v in found and v.domain in INTEGER_DOMAINS
         )
 
+    @property
+    def is_stepwise(self) -> bool:
+        """Whether a horizon means anything to it."""
+        return bool(self.counters) or any(v.sort is Sort.SEQUENCE for v in self.instance.variables)
+
     @cached_property
     def reach(self) -> int:
         """The most steps that a number written in the statement may ask of a loop."""

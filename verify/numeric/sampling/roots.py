@@ -15,7 +15,7 @@ from verify.numeric.rationals import simplest_near
 
 Anchor: TypeAlias = Mapping[Node, Array]
 
-_MOST_STEPS = 60
+_MOST_STEPS, _MOST_SETBACKS, _WORK_PER_STEP = 28, 3, 60
 
 
 def meet_equation(scope: Scope, equation: Node, variable: Node, anchor: Anchor | None) -> None:
@@ -27,7 +27,7 @@ def meet_equation(scope: Scope, equation: Node, variable: Node, anchor: Anchor |
     arithmetic, start = scope.arithmetic, scope[variable]
     if anchor is not None:
         moving = [v for v in equation.free if v.domain in {"real", "positive"}]
-        directions = {v: scope[v] - anchor[v] for v in moving}
+        directions = {v: scope[v] - arithmetic.array(anchor[v]) for v in moving}
     elif variable.shape and ZERO in equation.args:
         # Scaling would only shrink the vector to nothing.
         first = np.arange(start[..., 0].size).reshape(*start.shape[:-1], 1) == 0
@@ -39,6 +39,7 @@ def meet_equation(scope: Scope, equation: Node, variable: Node, anchor: Anchor |
         return {v: scope[v] + distance * direction for v, direction in directions.items()}
 
     def residual(distance: Array) -> Array:
+        scope.setting.meter.spend(_WORK_PER_STEP)
         there = scope.bind(moved(distance))
         return there[equation.args[0]] - there[equation.args[1]]
 
@@ -61,12 +62,15 @@ def _secant(arithmetic: Arithmetic, residual: Callable[[Array], Array], first: f
     before, now = arithmetic.constant(Fraction(first)), arithmetic.constant(0)
     was, value = residual(before), residual(now)
     settled, tolerance = np.array([False]), _tolerance(arithmetic)
+    setbacks = np.zeros(1, int)
     for _ in range(_MOST_STEPS):
         move = arithmetic.divide(value * (now - before), value - was)
-        settled = settled | (arithmetic.signs(move) & real.NO_VALUE != 0)
-        before, was = now, value
+        # Where there is no root, the iterates wander and the residual keeps growing again.
+        setbacks = setbacks + (abs(arithmetic.ratio(value, was)) >= 1)
+        lost = (arithmetic.signs(move) & real.NO_VALUE != 0) | (setbacks > _MOST_SETBACKS)
+        before, was, settled = now, value, settled | lost
         now = np.where(settled, now, _cut(arithmetic, now - move))
-        # The point itself is at distance -1 from the origin, so that sets the scale.
+        # The origin is at distance -1, so that sets the scale.
         settled = settled | (abs(arithmetic.ratio(move, now + 1)) < tolerance)
         if settled.all():
             break

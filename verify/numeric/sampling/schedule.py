@@ -8,10 +8,9 @@ import numpy as np
 
 from verify.language.claims import UserFamily
 from verify.language.node import Node, walk
-from verify.language.operators import Sort
 from verify.language.statement import Statement
 from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.arithmetic import Floats
+from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.evaluator import new_scope
 from verify.numeric.evaluation.work import Meter
 from verify.numeric.families.catalogue import FAMILIES
@@ -20,9 +19,10 @@ from verify.numeric.lowering.instance import Instance, abstract_variables
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.sampling.plan import Plan
 
-_MOST_INSTANCES, _MOST_TRIED = 12, 48
-# Ranges of sizes, and how often each is drawn.
-_SIZES, _SIZE_SHARES = ((1, 1), (2, 2), (3, 3), (4, 8), (9, 30), (31, 400)), (12, 22, 22, 24, 12, 8)
+_MOST_INSTANCES, _MOST_TRIED, _LARGEST = 12, 48, 100_000
+# Ranges of sizes. A cell takes its turn in `_TIERS`, and each of its sizes is in that range or small.
+_SIZES = np.array([(1, 1), (2, 2), (3, 3), (4, 8), (9, 30), (31, 400)])
+_TIERS, _CANDIDATES = (3, 2, 4, 3, 5, 2), 512
 _HORIZONS = (4, 12, 64, 24, 2, 64)
 # The most operations at one point, unless the hypotheses leave no smaller size.
 _EFFORT, _EFFORT_IN_LOOPS = 20_000, 1_200
@@ -44,11 +44,18 @@ class Schedule:
         for turn in itertools.count():
             found = False
             for place, plan in enumerate(self.plans):
-                stepwise = plan.counters or any(
-                    v.sort is Sort.SEQUENCE for v in plan.instance.variables
+                phase = turn + place
+                tier = turn if turn < 2 else _TIERS[phase % len(_TIERS)]
+                horizon = _HORIZONS[turn and phase % len(_HORIZONS)] if plan.is_stepwise else 0
+                literal = not plan.instance.dimensions and turn % 4 == 3
+                cells = (
+                    Cell(plan, s, horizon, literal) for s in self._sizes(plan, tier, generator)
                 )
-                horizon = _HORIZONS[turn and (turn + place) % len(_HORIZONS)] if stepwise else 0
-                if (cell := self._sized(plan, turn, horizon, generator)) is not None:
+                limit, cell = _EFFORT_IN_LOOPS if plan.instance.has_loops else _EFFORT, None
+                for cell in cells:
+                    if cell.effort <= limit:
+                        break
+                if cell is not None:
                     found = True
                     yield cell
             if not found:
@@ -68,43 +75,37 @@ class Schedule:
             if not instance.uncertified:
                 yield instance
 
-    def _sized(
-        self, plan: Plan, turn: int, horizon: int, generator: np.random.Generator
-    ) -> Cell | None:
-        dimensions, count = plan.instance.dimensions, 512
-        mentioned = [n.data for n in walk(*plan.on_sizes) if n.op == "number" and n.data < 1e5]
-        special = [max(int(value) + step, 1) for value in mentioned for step in (0, 1, 2, -1)]
-        spans = np.array(_SIZES)[
-            generator.choice(len(_SIZES), (len(dimensions), count), p=np.divide(_SIZE_SHARES, 100))
+    def _sizes(
+        self, plan: Plan, tier: int, generator: np.random.Generator
+    ) -> list[dict[Node, int]]:
+        """A few choices that the hypotheses allow, near this tier; the last is the smallest."""
+        dimensions = plan.instance.dimensions
+        shape = (len(dimensions), _CANDIDATES)
+        tiers = np.where(generator.random(shape) < 0.7, tier, generator.integers(3, size=shape))
+        tiers[:, _CANDIDATES // 2 :] = generator.integers(len(_SIZES), size=shape)[:, ::2]
+        tiers[:, 0] = tier if tier < 2 else tiers[:, 0]
+        sizes = generator.integers(_SIZES[tiers, 0], _SIZES[tiers, 1] + 1)
+        if plan.on_sizes:
+            sizes = self._allowed(plan, sizes, generator)
+        order = [
+            *range(min(sizes.shape[1], 8 * bool(tier))),
+            *np.argsort(sizes.sum(axis=0), kind="stable")[:1],
         ]
-        sizes = generator.integers(spans[..., 0], spans[..., 1] + 1)
-        if special:
-            constrained = np.array([any(v in p.free for p in plan.on_sizes) for v in dimensions])
-            forced = constrained[:, None] & (generator.random(sizes.shape) < 0.3)
-            sizes = np.where(forced, generator.choice(special, sizes.shape), sizes)
-        if turn < 2:
-            sizes[:, 0] = turn + 1
+        return [dict(zip(dimensions, sizes[:, k].tolist(), strict=True)) for k in order]
+
+    def _allowed(self, plan: Plan, sizes: Array, generator: np.random.Generator) -> Array:
+        """The columns that meet the hypotheses, helped along by the numbers that those mention."""
+        numbers = [node.data for node in walk(*plan.on_sizes) if node.op == "number"]
+        special = [max(int(x) + step, 1) for x in numbers if x < _LARGEST for step in (0, 1, 2, -1)]
+        for row, dimension in zip(sizes, plan.instance.dimensions, strict=True):
+            if special and any(dimension in part.free for part in plan.on_sizes):
+                forced = 16 + np.flatnonzero(generator.random(_CANDIDATES - 16) < 0.5)
+                row[forced] = generator.choice(special, len(forced))
         floats = Floats()
         with floats.active():
             scope = new_scope(floats, {}, self._meter, 0)
-            scope.update(zip(dimensions, sizes.astype(float), strict=True))
-            allowed = sizes[
-                :, np.broadcast_to(all_of(scope, plan.on_sizes).may_be(truth.TRUE), count)
-            ]
-        if not allowed.shape[1]:
-            return None
-        smallest = allowed[:, np.argmin(allowed.sum(axis=0))]
-        limit = _EFFORT_IN_LOOPS if plan.instance.has_loops else _EFFORT
-        for column in (*allowed.T[: 8 * bool(turn)], smallest):
-            cell = Cell(
-                plan,
-                dict(zip(dimensions, column.tolist(), strict=True)),
-                horizon,
-                not dimensions and turn % 4 == 3,
-            )
-            if cell.effort <= limit:
-                break
-        return cell
+            scope.update(zip(plan.instance.dimensions, sizes.astype(float), strict=True))
+            return sizes[:, all_of(scope, plan.on_sizes).may_be(truth.TRUE)]
 
 
 def _spread(counts: list[int]) -> Iterator[tuple[int, ...]]:

@@ -1,0 +1,52 @@
+"""Finding a rational witness near a failure that lies on a curved equation.
+
+A line through one rational point of a quadric meets it again in another, so chords from a simple
+solution towards the failure give rational points as near to it as we like.
+"""
+
+import numpy as np
+
+from verify.enclosure import real
+from verify.numeric.attacks.simple_points import simple_genes
+from verify.numeric.evaluation import truth
+from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.exact import Exact
+from verify.numeric.hunt import Hunt
+from verify.numeric.judging import all_of
+from verify.numeric.rationals import meant_by, to_digits
+from verify.numeric.sampling.cells import Cell
+from verify.numeric.sampling.roots import Anchor
+
+_SIMPLE_POINTS, _MOST_ANCHORS, _DIGITS, _WORK = 96, 3, (1, 2, 3, 4, 6, 9), 1e6
+
+
+def rationalise_suspects(hunt: Hunt) -> None:
+    with hunt.meter.allowance(_WORK):
+        for cell, genes in sorted(hunt.suspects, key=lambda suspect: suspect[0].entries):
+            if not hunt.settled and any(step.equation for step in cell.plan.steps):
+                _follow_chords(hunt, cell, genes)
+
+
+def _follow_chords(hunt: Hunt, cell: Cell, genes: Array) -> None:
+    floats = Floats()
+    with floats.active():
+        values = cell.values(cell.scope(floats, floats.array(genes), hunt.meter, cell.steps), 1)
+    targets = [
+        [to_digits(meant_by(x), digits) for digits in _DIGITS] for x in values[:, 0].tolist()
+    ]
+    for anchor in _anchors(hunt, cell.as_literal):
+        hunt.examine(cell.as_literal, np.array(targets, object), until_settled=True, anchor=anchor)
+
+
+def _anchors(hunt: Hunt, cell: Cell) -> list[Anchor]:
+    """Rational solutions of the equations, whether or not they meet the other hypotheses."""
+    exact, genes = Exact(256), simple_genes(cell, _SIMPLE_POINTS, hunt.generator(7))
+    with exact.active():
+        scope = cell.scope(exact, genes, hunt.meter, cell.steps)
+        solved = all_of(scope, [step.equation for step in cell.plan.steps if step.equation])
+        values = np.frompyfunc(real.as_fraction, 1, 1)(cell.values(scope, genes.shape[1]))
+    columns = dict.fromkeys(
+        map(tuple, values.T[np.broadcast_to(solved.state == truth.TRUE, len(values.T))])
+    )
+    rational = [np.array(column, object)[:, None] for column in columns if None not in column]
+    return [{v: cell.part(one, v) for v in cell.shapes} for one in rational[:_MOST_ANCHORS]]

@@ -13,10 +13,9 @@ bounded = claim(x**2 >= 1, given=[x >= 1, y >= 0])
 wrong = erratum(x**2 >= x, repair=bounded)
 hole = erratum(x / x == 1)
 empty = claim(x >= 5, given=[x >= 1, x <= 0])
-f = function("f", 1)
-u = vectors("u", 1)
-assumed = axiom(f(u) >= 0)
-resting = claim(f(u) + 1 >= 0, by=assumed)
+n = integers("n")
+assumed = axiom(abs(sin(n)) > 0, given=n >= 1)  # π is irrational
+resting = claim(2 * abs(sin(n)) > 0, given=n >= 1, by=assumed)
 steps = chain(x, "<=", x + 1, "<=", x, false_links=[2])
 """
 _stored = []
@@ -44,7 +43,7 @@ def replay(project, run):
 
 def test_untouched_results_stand_without_search_or_solver(project, run):
     verdicts = {claim["verdict"] for claim in run["claims"]}
-    assert verdicts == {"proved", "refuted", "undefined", "vacuous", "conditional"}
+    assert verdicts == {"proved", "refuted", "undefined", "vacuous", "conditional", "tested"}
     project.write("stranger.json", json.dumps(run))
     # Workers are fresh interpreters, so they import this too.
     barred = ["verify.tactics", "verify.numeric.search", "clarabel", "highspy", "hypothesis"]
@@ -106,6 +105,23 @@ def test_an_edit_that_makes_a_record_untrue_fails(project, run, edit):
     change(record(run, name) if name != "steps" else None, run)
     assert replay(project, run) == 1
     assert f"FAILED paper.{name}:" in project.out
+
+
+def test_a_witness_from_an_authors_family_is_read_from_the_results(project):
+    project.claims(
+        """
+        n = dimensions("n")
+        u, f = vectors("u", n), function("f", n)
+        ripple = family(f, define("ripple", n, lambda a: total(cos(7 * a))))
+        wrong = erratum(f(u) <= 0, families=ripple, witness={n: 1, u: [0], f: {"family": "ripple"}})
+        """
+    )
+    assert project.verify("run --trials 5 --screen 50") == 0, project.out
+    run = project.results()
+    assert record(run, "wrong")["witness"]["f"] == {"family": "ripple"}
+    assert replay(project, run) == 0
+    record(run, "wrong")["families"] = []
+    assert replay(project, run) == 1
 
 
 def test_titles_and_unknown_fields_are_free(project, run):

@@ -51,7 +51,8 @@ class LibraryFact:
 
     name: str
     text: str
-    source: str
+    # Left out of comparisons, so that a corrected citation does not fail the replay of old results.
+    source: str = field(compare=False)
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,8 @@ def reconcile(
         verdict = "conditional" if unproved else "vacuous" if checked.vacuous else "proved"
     else:
         cause = _why_untested(statement, findings)
+        if cause and errors:
+            cause = "an internal error stopped the search"
         verdict = "inconclusive" if cause else "tested"
 
     if verdict in ("proved", "conditional") and not inhabited:

@@ -72,6 +72,8 @@ _CIRCULAR = {
     "cos_of_sum": fact(
         cos(z) == cos(x) * cos(y) - sin(x) * sin(y), given=z == x + y, source=_ADDITION
     ),
+    "cos_of_turns": fact(cos(z) == 1, given=z == 2 * pi * k, source="the period is 2π"),
+    "cos_of_half_turns": fact(cos(z) ** 2 == 1, given=z == pi * k, source="sin πk = 0"),
     "sin_of_atan": fact(sin(z) == x / sqrt(1 + x**2), given=z == atan(x), source=_DEFINITION),
     "cos_of_atan": fact(cos(z) == 1 / sqrt(1 + x**2), given=z == atan(x), source=_DEFINITION),
     "atan_of_reciprocal": fact(

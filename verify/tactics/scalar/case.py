@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import partial
+from math import inf
 from typing import TypeAlias
 
 from verify.kernel import certificate as steps
@@ -43,7 +44,7 @@ class StuckError(Exception):
 
 
 # A step that the kernel or the language refuses is a dead end like any other.
-FAILURES = (StuckError, InvalidCertificateError, StatementError)
+FAILURES = (StuckError, ZeroDivisionError, InvalidCertificateError, StatementError)
 
 
 class Case:
@@ -152,10 +153,10 @@ class Case:
         """Prove a comparison from the domain alone: its negation is the target for `method`."""
         return self.have(proposition, partial(self._refute_in_domain, method=method))
 
-    def try_lemma(self, form: Ratio, signs: Signs) -> Constraint | None:
-        """Add a sign to the domain if half of the budget is enough to prove it."""
+    def try_lemma(self, form: Ratio, signs: Signs, work: float = inf) -> Constraint | None:
+        """Add a sign to the domain if it can be proved, leaving some budget for other ways."""
         trial, proposition = self.fork(), relation(self.algebra, form, signs)
-        trial.budget = self.budget.share(self.budget.work / 2)
+        trial.budget = self.budget.share(min(work, self.budget.work * 0.7))
         with suppress(*FAILURES):
             proved = trial.lemma(proposition)
             for step in trial.branch.steps:

@@ -4,7 +4,8 @@ An *unknown* is an atom that is not an elementary function of others: a variable
 coordinate of a vector, a norm or an inner product.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from math import gcd, lcm
 from fractions import Fraction
 from functools import lru_cache
 
@@ -85,7 +86,9 @@ def complexity(algebra: Algebra, form: Ratio) -> tuple[int, int, int, int]:
     roots = sum(is_root(algebra.nodes[atom]) for atom in nested_atoms(algebra, form))
     groups = collect(form, lambda atom: algebra.nodes[atom] in functions).values()
     span = sum(1 + max(sum(p for _, p in m) for m, _ in group.numerator) for group in groups)
-    return len(functions), roots, span, len(form.numerator)
+    # The sine and cosine of one angle count as one function.
+    kinds = {(node.op.replace("cos", "sin"), node.args) for node in functions}
+    return len(kinds), roots, span, len(form.numerator)
 
 
 def replaced(node: Node, old: Node, new: Node) -> Node:
@@ -96,6 +99,11 @@ def replaced(node: Node, old: Node, new: Node) -> Node:
             inside = part.op in OPERATIONS and old in parts_of(part)
             done[part] = part.with_args(done[arg] for arg in part.args) if inside else part
     return done[node]
+
+
+def common_unit(values: Sequence[Fraction]) -> Fraction:
+    """The largest rational of which all the values are whole multiples."""
+    return Fraction(gcd(*(v.numerator for v in values)), lcm(*(v.denominator for v in values)))
 
 
 def of_atom(atom: int) -> Ratio:

@@ -15,6 +15,7 @@ from verify.tactics.scalar.forms import (
     NIL,
     coefficients,
     collect,
+    common_unit,
     is_compound,
     is_exponential,
     is_root,
@@ -25,6 +26,7 @@ from verify.tactics.scalar.forms import (
 )
 
 _LARGEST_POWER = 12
+_LARGEST_ANGLE = 48
 _TWO = Ratio.of(2)
 
 
@@ -105,13 +107,10 @@ def by_exponentials(case: Case) -> Proof:
     weights = [part.constant for part in groups.values()]
     if None in weights or any(unknowns_of(algebra.nodes[atom]) for atom in rest.atoms):
         raise StuckError
-    values = [Fraction(weight or 0) for weight in weights]
-    scale = Fraction(lcm(*(v.denominator for v in values)), gcd(*(v.numerator for v in values)))
-    if max(map(abs, values)) * scale > _LARGEST_POWER:
-        raise StuckError
+    scale = _whole_multiple([Fraction(weight or 0) for weight in weights], _LARGEST_POWER)
     case.history += ("exponentials",)
     name = "exp_increasing" if target.is_strict else "exp_nondecreasing"
-    return _through(case, name, NIL, target.form * Ratio.of(scale), Ratio.of(scale))
+    return _through(case, name, NIL, target.form * scale, scale)
 
 
 def _through(case: Case, name: str, smaller: Ratio, larger: Ratio, scale: Ratio) -> Proof:
@@ -120,3 +119,24 @@ def _through(case: Case, name: str, smaller: Ratio, larger: Ratio, scale: Ratio)
     case.derive(x < y if case.target.is_strict else x <= y, [(scale, case.target)])
     case.aim_at(case.read(case.cite(name, x=x, y=y)))
     return case.finish()
+
+
+def by_sine(case: Case) -> Proof:
+    """A small positive sum of multiples of π and of arctangents has a positive, algebraic sine."""
+    algebra, form = case.algebra, case.target.form
+    ops = [[(algebra.nodes[atom].op, power) for atom, power in m] for m, _ in form.numerator]
+    if not case.target.is_strict or [("atan", 1)] not in ops or any(op not in ([("atan", 1)], [("pi", 1)]) for op in ops):
+        raise StuckError
+    scale = _whole_multiple([value for _, value in form.numerator], _LARGEST_ANGLE)
+    angle = algebra.node(form * scale)
+    case.derive(angle > 0, [(scale, case.target)])
+    case.aim_at(case.read(case.cite("sin_positive", x=angle)))
+    return case.finish()
+
+
+def _whole_multiple(values: list[Fraction], largest: int) -> Ratio:
+    """The least positive factor that makes all the values integers, if they stay small."""
+    scale = 1 / common_unit(values)
+    if max(map(abs, values)) * scale > largest:
+        raise StuckError
+    return Ratio.of(scale)

@@ -35,7 +35,7 @@ from verify.tactics.solvers.exact import simplest_between
 
 _MOST_DERIVATIVES = 12
 _MOST_PLANS = 4
-_MOST_CUTS = 5
+_MOST_CUTS = 7
 _MOST_DIVISORS = 5
 _SHARES_OF_THE_WAY = (0.8, 0.5, 0.2, 1 / 64)
 
@@ -99,11 +99,14 @@ class Angle:
         for anchor in sorted(found, key=self._awkwardness)[:2]:
             yield partial(self._argue, anchors=(anchor,))
 
+    def is_outside(self, anchor: Ratio) -> bool:
+        there = self._moved(self.case.samples.of(anchor))
+        return any(-1 in there.seen(c.form) for c in self.case.domain if c.is_inequality)
+
     def _awkwardness(self, anchor: Ratio) -> tuple[object, ...]:
         """Outside the domain the samples see little; at a contact there is nothing left to show."""
-        there = self._moved(self.case.samples.of(anchor))
-        outside = any(-1 in there.seen(c.form) for c in self.case.domain if c.is_inequality)
-        return outside, -there.signs(self.form).count(0), complexity(self.case.algebra, anchor)
+        zeros = self.at(anchor).count(0)
+        return self.is_outside(anchor), -zeros, complexity(self.case.algebra, anchor)
 
     def convex_plans(self) -> Iterator[Method]:
         samples, algebra = self.case.samples, self.case.algebra
@@ -169,7 +172,8 @@ def _divisors(case: Case, name: Node) -> Iterator[list[tuple[Ratio, int]]]:
     leading = [coefficients(form, atom)[-1] for atom in reversed(form.atoms)]
     exponential = [a for a in carriers(algebra, form, name) if algebra.nodes[a].op == "exp"]
     highest = [of_atom(a) ** (len(coefficients(form, a)) - 1) for a in exponential]
-    natural = [case.cleared[1]] if case.cleared[0] is case.target else []
+    target, cleared = case.cleared
+    natural = [cleared] if target is case.target and set(unknowns(algebra, cleared)) <= set(case.unknowns) else []
     for coefficient in [UNIT, *natural, *leading, *highest]:
         factors = [(f, p) for f, p in factors_of(coefficient) if carriers(algebra, f, name)]
         signs = [case.samples.seen(factor) - {0} for factor, _ in factors]
@@ -202,7 +206,7 @@ def _cuts_of_the_line(angle: Angle) -> Iterator[tuple[Ratio, Signs]]:
     samples, place = angle.case.samples, angle.case.algebra.form(angle.name)
     chosen = []
     for anchor in angle.anchors:
-        if angle.at(anchor)[0] == 0 and runs:
+        if runs and angle.at(anchor)[0] == 0 and not angle.is_outside(anchor):
             at = samples.of(anchor)[0]
             before = [i for i, run in enumerate(runs) if run[0] < at][-1:]
             after = [i for i, run in enumerate(runs) if run[-1] > at][:1]

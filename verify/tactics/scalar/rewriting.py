@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor, gcd, lcm
 
-from verify.tactics.scalar.constraint import Constraint
+from verify.tactics.scalar.constraint import Constraint, order
+from verify.language.shapes import is_integer
+from verify.kernel.certificate import Rewrite
 from verify.kernel.ratios import Monomial, Ratio
 from verify.language.node import PI, Node, make, number
 from verify.language.signs import NOUGHT, POSITIVE
@@ -13,15 +15,18 @@ from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.forms import (
     ROUNDING,
+    common_unit,
     factors_of,
     is_root,
     nested_atoms,
+    of_atom,
     of_monomial,
     unknowns_of,
 )
 from verify.tactics.scalar.samples import Samples, fraction_of
 
 _LARGEST_MULTIPLE = 6
+_SIGN_WORK = 100
 
 
 def _atoms(case: Case) -> list[Node]:
@@ -120,9 +125,12 @@ def _shared_parts(case: Case, angle: Ratio, angles: list[Ratio]) -> Iterator[Rat
     others = [other for other in angles if other - angle and not other.denominator]
     for monomial, value in () if angle.denominator else angle.numerator:
         shares = [dict(other.numerator).get(monomial, Fraction(0)) for other in others]
-        if any(shares) and _moves(case, monomial):
+        if [(case.algebra.nodes[atom].op, power) for atom, power in monomial] == [("atan", 1)]:
+            part = of_monomial(monomial) * Ratio.of(value // 2 if abs(value) > 1 else value)
+            yield from [part] if value.denominator == 1 and angle - part else []
+        elif any(shares) and _moves(case, monomial):
             every = [value, *shares]
-            unit = Fraction(gcd(*(v.numerator for v in every)), lcm(*(v.denominator for v in every)))
+            unit = common_unit(every)
             part = of_monomial(monomial) * Ratio.of(unit if value > 0 else -unit)
             if angle - part and max(map(abs, every)) <= _LARGEST_MULTIPLE * unit:
                 yield part
@@ -130,3 +138,32 @@ def _shared_parts(case: Case, angle: Ratio, angles: list[Ratio]) -> Iterator[Rat
 
 def _moves(case: Case, monomial: Monomial) -> bool:
     return any(unknowns_of(case.algebra.nodes[atom]) for atom, _ in monomial)
+
+
+def learn_signs(case: Case) -> bool:
+    """Prove the signs that the samples show for the atoms of the domain."""
+    before = case.domain
+    for atom in dict.fromkeys(atom for c in before if c.form.numerator[1:] for atom in c.form.atoms):
+        form, mark = of_atom(atom), f"sign of {atom}"
+        if mark not in case.history and len(case.signs(form)) == 3 and case.unknowns[1:]:
+            case.history += (mark,)
+            if len((seen := case.samples.seen(form)) - {0}) == 1:
+                case.try_lemma(form * Ratio.of(sum(seen)), order(0 not in seen), _SIGN_WORK)
+    return case.domain is not before
+
+
+def count_half_turns(case: Case) -> bool:
+    """cos πk is 1 for an even k, and ±1 for any."""
+    for atom in (atom for atom in _atoms(case) if atom.op == "cos"):
+        count = case.algebra.canonical(atom.args[0] / PI)
+        half = case.algebra.canonical(count / 2)
+        if is_integer(half):
+            case.rewrite(*case.cite("cos_of_turns", z=atom.args[0], k=half))
+        elif is_integer(count):
+            (either,) = case.cite("cos_of_half_turns", z=atom.args[0], k=count)
+            case.substitute(atom, unit := case.let("s", "real", atom))
+            case.domain += tuple(case.read(case.apply(Rewrite(make("eq", atom, unit), either))))
+        else:
+            continue
+        return True
+    return False

@@ -9,6 +9,7 @@ import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import groupby
 from typing import TypeAlias
 
 from flint import arb, fmpq
@@ -204,13 +205,12 @@ def _grid(low: Ball | None, high: Ball | None, whole: bool) -> Column:
     inside = [arb(side * size) for size in [0.0, *_SIZES] for side in (-1, 1)]
     inside += [arb(k) for k in range(-12, 13) if whole]
     if low is not None and high is not None:
-        shares = [k / 24 for k in range(1, 24)] + [2.0**-k for k in (6, 8, 12, 20)]
-        inside += [a + (b - a) * share for a, b in ((low, high), (high, low)) for share in shares]
+        inside += [low + (high - low) * k / 24 for k in range(1, 24)]
+        inside += [a + (b - a) / 2**k for a, b in ((low, high), (high, low)) for k in (6, 8, 12, 20)]
     for end, side in ((low, 1), (high, -1)):
         inside += [] if end is None else [end + side * size for size in _SIZES[::2]]
-    distinct = {round(float(x) * 2**40): x.mid() for x in reversed(inside) if abs(x) < 2**900}
-    kept = [x for _, x in sorted(distinct.items())]
-    kept = [x for x in kept if (low is None or x - low > _NOISE) and (high is None or high - x > _NOISE)]
+    ordered = sorted(x.mid() for x in inside if x.is_finite())
+    kept = [x for x, _ in groupby(ordered) if (low is None or x > low) and (high is None or x < high)]
     return [x for x in (low, *kept, high) if x is not None]
 
 

@@ -3,13 +3,13 @@
 from fractions import Fraction
 from math import floor, gcd, lcm
 
-from verify.kernel.ratios import Ratio
+from verify.kernel.ratios import Ratio, single
 from verify.language.node import equal, number
 from verify.language.shapes import is_integer
 from verify.language.signs import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
-from verify.tactics.scalar.forms import UNIT, as_linear, complexity, factors_of, unknowns
+from verify.tactics.scalar.forms import UNIT, as_linear, common_unit, complexity, factors_of, is_root, of_atom, unknowns
 
 from verify.tactics.scalar.samples import Samples
 
@@ -61,6 +61,20 @@ def _clear_equation(case: Case) -> bool:
             above = Ratio.polynomial(constraint.form.numerator)
             below = constraint.form.over_denominator()
             case.replace(constraint, case.derive_sign(above, constraint.signs, [(UNIT, constraint)], below))
+            return True
+    return False
+
+
+def _remove_lone_root(case: Case) -> bool:
+    """A root has the sign of its radicand."""
+    algebra = case.algebra
+    for constraint in case.constraints:
+        content, factors = constraint.form.factors()
+        atoms = constraint.form.atoms
+        if atoms and factors == {single(atoms[0]): 1} and is_root(algebra.nodes[atoms[0]]) and atoms[0] in algebra.powers:
+            index, radicand = algebra.powers[atoms[0]]
+            summand = of_atom(atoms[0]) ** (index - 1), constraint
+            case.replace(constraint, case.derive_sign(radicand * Ratio.of(content), constraint.signs, [summand]))
             return True
     return False
 
@@ -155,7 +169,7 @@ def _round_bounds(case: Case) -> bool:
         if not whole or form.denominator or not constraint.is_inequality:
             continue
         values = [value for monomial, value in form.numerator if monomial]
-        scale = Fraction(lcm(*(v.denominator for v in values)), gcd(*(v.numerator for v in values)))
+        scale = 1 / common_unit(values)
         bound = -form.constant_term * scale
         if bound.denominator == 1 and not constraint.is_strict:
             continue
@@ -205,6 +219,7 @@ _MOVES = (
     _clear_equation,
     _solve_equation,
     _sharpen,
+    _remove_lone_root,
     _split_products,
     _cancel_factors,
     _round_bounds,

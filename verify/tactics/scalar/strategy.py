@@ -12,8 +12,8 @@ from verify.tactics.scalar.bounds import by_half_period, by_library_bounds
 from verify.tactics.scalar.boxes import by_subdivision
 from verify.tactics.scalar.case import Case, Method, StuckError
 from verify.tactics.scalar.constraint import Constraint
-from verify.tactics.scalar.forms import as_linear, complexity, is_compound, transcendentals, unknowns
-from verify.tactics.scalar.isolation import by_exponentials, by_logarithms, by_squaring
+from verify.tactics.scalar.forms import as_linear, complexity, is_compound, is_exponential, transcendentals, unknowns
+from verify.tactics.scalar.isolation import by_exponentials, by_logarithms, by_sine, by_squaring
 from verify.tactics.scalar.monotonicity import by_derivative
 from verify.tactics.scalar.positivity import by_products, by_squares
 from verify.tactics.scalar.simplification import false_constraint, simplify
@@ -58,7 +58,9 @@ def _prepare(case: Case) -> bool:
         rewriting.round_constant,
         splitting.split_pieces,
         rewriting.separate_factors,
+        rewriting.count_half_turns,
         rewriting.relate_angles,
+        rewriting.learn_signs,
     )
     moved = False
     while any(move(case) for move in moves):
@@ -105,6 +107,10 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
     if hardest is not case.target and hardest in samples.binding and "swap" not in case.history:
         yield partial(_swapped, hardest), 0.5
     lone = len(case.unknowns) == 1
+    if not case.unknowns:
+        yield by_sine, 0.9
+        yield by_exponentials, 0.9
+        yield by_squaring, 0.9
     if lone and _has_room(case):
         yield by_subdivision, 0.3
     if functions := transcendentals(algebra, case.target.form):
@@ -119,6 +125,8 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
         compound = any(map(is_compound, functions))
         if compound:
             yield by_logarithms, 0.5
+        if any(a.op == "sqrt" and not is_exponential(a) and transcendentals(algebra, algebra.form(a)) for a in (algebra.nodes[a] for a in case.target.form.atoms)):
+            yield by_squaring, 0.7
         yield by_inversion, 0.5
         if not lone:
             yield by_hyperbolic_angle, 0.6

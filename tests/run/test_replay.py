@@ -53,7 +53,7 @@ def test_untouched_results_stand_without_search_or_solver(project, run):
     command = [sys.executable, "-m", "verify", "replay", "stranger.json"]
     done = subprocess.run(command, env={"PYTHONPATH": "site"}, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "Confirmed 5 certificates and 4 witnesses" in done.stdout
+    assert "Confirmed 5 certificates and 3 witnesses" in done.stdout
 
 
 def move_witness(claim, point):

@@ -36,7 +36,7 @@ def run_console(project, text):
             assert " ".join(expected.split()) in " ".join(project.out.split())
 
 
-@pytest.mark.parametrize("name", ["commands", "ci", "formats"])
+@pytest.mark.parametrize("name", ["commands", "ci", "formats", "report"])
 def test_the_examples_run(project, name):
     assert blocks(name)
     for language, text in blocks(name):
@@ -46,7 +46,7 @@ def test_the_examples_run(project, name):
             assert json.loads(text) == claim(reals("x") >= 0).statement.to_json()
         elif saved := re.match(r"# (\S+\.py)\n", text):
             project.write(saved[1], text)
-        else:
+        elif language == "python":
             exec(text, {})
 
 

@@ -20,6 +20,7 @@ from verify.report.argument import argument
 from verify.report.derivation import derivation
 from verify.report.tidying import tidy
 from verify.results import ClaimResult
+from verify.tactics.search import find_proof
 
 x, y = reals("x y")
 η, ρ = positives("η ρ")
@@ -90,6 +91,14 @@ def test_a_proof_that_does_not_end_in_its_goal_says_that_it_is_indirect():
     opening, closing = argument(result, {}, 10).passages
     assert opening.prose == ("Suppose not.",)
     assert plain(closing.sum.total) == "−34"
+
+
+def test_an_induction_holds_its_base_and_its_step():
+    g = recurrence("g", 1, lambda t, g: g + x**2)
+    stated = claim(g[t] >= 1)
+    told = argument(proved(stated, *find_proof(stated, None)), {}, 10)
+    (induction,) = (p for p in told.passages if "induction" in "".join(map(plain, p.prose)))
+    assert [case.label for case in induction.inside] == ["Base.", "Step."]
 
 
 def test_a_very_long_proof_is_cut_short_and_says_so():

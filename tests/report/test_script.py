@@ -96,7 +96,7 @@ def test_names_stay_names(tmp_path):
     assert lines[0].startswith("left:  3.0445224")
 
 
-def test_a_family_of_the_authors_own_has_no_script():
+def test_a_family_that_the_record_does_not_hold_has_no_script():
     statement = claim(f(u) >= 0).statement
     result = ClaimResult(
         id="own", verdict="refuted", as_expected=True, text="", statement=statement.to_json()

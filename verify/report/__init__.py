@@ -3,13 +3,16 @@
 from pathlib import Path
 
 from verify.results import Run
-from verify.results.files import write_atomically
+from verify.results.experiments import FILE_NAME, Experiments
+from verify.results.files import read_record, write_atomically
 
 
 def write_reports(run: Run, folder: Path) -> None:
-    """Write violations.md and index.html."""
+    """Write violations.md and index.html, which also shows the folder's experiments, if any."""
     from verify.report.markdown import violations
     from verify.report.page import page
 
     write_atomically(folder / "violations.md", violations(run))
-    write_atomically(folder / "index.html", page(run))
+    stored = folder / FILE_NAME
+    measured = read_record(stored, Experiments) if stored.exists() else None
+    write_atomically(folder / "index.html", page(run, measured))

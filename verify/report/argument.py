@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from verify.kernel import certificate as steps
@@ -27,6 +27,7 @@ from verify.results import ClaimResult
 
 Prose: TypeAlias = tuple[str | Line, ...]
 
+_ROLES = ("Base.", "Step.")
 HOW_TO_READ_SUMS = (
     "Each sum is an identity with no negative term on its right. "
     "A name in square brackets stands for that fact's larger side minus its smaller."
@@ -101,14 +102,26 @@ class _Narrator:
 
     def tell(self, proof: Proof, origins: Origins, outermost: bool = False) -> tuple[Passage, ...]:
         passages: list[Passage] = []
+        inductions = (infer(step) for step in proof if isinstance(step, steps.Induction))
+        roles = {case: role for i in inductions for case, role in zip(i.uses, _ROLES, strict=True)}
+        cases: dict[Node, tuple[Passage, ...]] = {}
         for step in proof:
-            if isinstance(step, steps.Have | steps.Resolve):
+            if isinstance(step, steps.Have) and step.proposition in roles:
+                cases[step.proposition] = self._case(step, roles[step.proposition], origins)
+            elif isinstance(step, steps.Have | steps.Resolve):
                 told = self._subproof(step, origins, outermost)
                 passages += told if list(told) != passages[-1:] else ()
             elif (passage := self._single(step, origins)) and passage not in passages[-1:]:
                 self.told += 1
-                passages.append(passage)
+                inside = tuple(part for fact in infer(step).uses for part in cases.pop(fact, ()))
+                passages.append(replace(passage, inside=inside))
         return tuple(passages)
+
+    def _case(self, step: steps.Have, role: str, origins: Origins) -> tuple[Passage, ...]:
+        """The base or the step of an induction, which is told under the induction itself."""
+        inside = self._proof_of(step.proposition, step.proof, origins)
+        origins.record(step.proposition, Origin(words("the induction above")))
+        return (Passage((formula(step.proposition),), role, inside=inside),)
 
     def _label(self) -> str:
         self.labels += 1
@@ -175,6 +188,8 @@ class _Narrator:
                 )
                 if any(fact in self.statement.conclusions for fact in inference.gives):
                     passage = Passage(("This is an instance of ", origin.name, "."))
+            case steps.Instantiate(fact, value) if origin.is_goal and head(fact).op == "forall":
+                passage = Passage(("Choose ", formula(equal(head(fact).args[0], value)), "."))
             case steps.Obtain(fact, variable):
                 passage = _obtained(fact, variable, inference.gives[0], origin)
             case steps.Let(variable, value):
@@ -185,9 +200,8 @@ class _Narrator:
             case steps.Induction(index):
                 label = self._label()
                 origin = Origin(words(f"step {label}"))
-                cases = joined((origins[case].name for case in inference.uses), words(" and "))
-                opening = ("By induction on ", formula(index), ", from ", cases, ": ")
-                passage = Passage((*opening, formula(inference.gives[0])), label)
+                manner = (", by induction on ", formula(index), ".")
+                passage = Passage((formula(inference.gives[0]), *manner), label)
             case steps.Stop(time):
                 origin = Origin(words("the definition of ") + formula(time))
             case steps.MeanValue(variable, term, low, high):
@@ -197,7 +211,6 @@ class _Narrator:
                 passage = Passage((*subject, *span, formula(high), "."))
             case steps.FirstTime():
                 origin = Origin(words("continuity"))
-                passage = Passage(("By continuity, ", formula(inference.gives[0]), "."))
             case steps.Contradiction(fact):
                 passage = _evident(fact, origins, self.algebra)
             case steps.Combine(terms):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from verify.results import ClaimResult
 
-BOX_WIDTH, BOX_HEIGHT = 230, 30
-_COLUMN, _ROW, _MARGIN = BOX_WIDTH + 56, BOX_HEIGHT + 10, 4
+BOX_WIDTH, BOX_HEIGHT = 270, 26
+_COLUMN, _ROW, _MARGIN = BOX_WIDTH + 56, BOX_HEIGHT + 7, 4
 
 
 class Place(NamedTuple):
@@ -29,7 +29,7 @@ class Graph(NamedTuple):
 
 def graph(claims: Sequence[ClaimResult], results: Mapping[str, ClaimResult]) -> Graph | None:
     """Arrows run left to right. Claims with no arrow are left out; None if that is all of them."""
-    links = [(id, c.id, False) for c in claims for id in dict.fromkeys(c.cites + c.uses)]
+    links = [(id, c.id, False) for c in claims for id in (c.uses if c.certificate else c.cites)]
     links += [(claim.id, claim.repair, True) for claim in claims if claim.repair]
     links = [link for link in links if link[0] in results and link[1] in results]
     if not links:
@@ -38,6 +38,9 @@ def graph(claims: Sequence[ClaimResult], results: Mapping[str, ClaimResult]) -> 
     for source, target, _ in links:
         sources[target].append(source)
     columns = _columns(sources)
+    for id in sources:
+        if not sources[id]:
+            columns[id] = min(columns[target] for source, target, _ in links if source == id) - 1
     rows: dict[str, int] = {}
     taken: set[tuple[int, int]] = set()
 
@@ -56,7 +59,8 @@ def graph(claims: Sequence[ClaimResult], results: Mapping[str, ClaimResult]) -> 
         taken.add((columns[id], row))
 
     cited = {source for source, _, _ in links}
-    for id in sorted((id for id in results if id in sources), key=cited.__contains__):
+    cluster = _clusters([id for id in results if id in sources], [link[:2] for link in links])
+    for id in sorted(cluster, key=lambda id: (cluster[id], id in cited)):
         place(id, max(rows.values(), default=-1) + 1)
     places = {
         id: Place(results[id], _MARGIN + columns[id] * _COLUMN, _MARGIN + row * _ROW)
@@ -81,6 +85,15 @@ def _columns(sources: Mapping[str, list[str]]) -> dict[str, int]:
         return columns[id]
 
     return {id: column(id) for id in sources}
+
+
+def _clusters(ids: Sequence[str], links: Sequence[tuple[str, str]]) -> dict[str, int]:
+    """The same number for claims that arrows connect, so that they can be drawn together."""
+    cluster = {id: position for position, id in enumerate(ids)}
+    for source, target in links:
+        kept, merged = sorted((cluster[source], cluster[target]))
+        cluster = {id: kept if number == merged else number for id, number in cluster.items()}
+    return cluster
 
 
 def _path(source: Place, target: Place) -> str:

@@ -13,11 +13,12 @@ from verify.language.node import Node
 from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.layout import continuation, formula
-from verify.report import graph, pictures, wording
+from verify.report import graph, panels, pictures, wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.exports import export
 from verify.report.papers import papers
 from verify.results import Run
+from verify.results.experiments import Experiments
 
 _MOST_PASSAGES = 80
 
@@ -26,7 +27,7 @@ def _math(shown: Line | Node) -> Markup:
     return Markup(html(formula(shown) if isinstance(shown, Node) else shown))
 
 
-def page(run: Run) -> str:
+def page(run: Run, measured: Experiments | None) -> str:
     environment = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -49,6 +50,8 @@ def page(run: Run) -> str:
         wording=wording,
         context=context,
         pictures=pictures,
+        panels=panels,
+        measured=measured,
         graphs=graph,
         export=export,
         how_to_read_sums=HOW_TO_READ_SUMS,

@@ -45,14 +45,14 @@ def label(value: float) -> str:
     return mantissa.replace("-", "−")
 
 
-def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
+def scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
     # Halved first, so that the span of two huge floats stays finite.
     span = high / 2 - low / 2
     return lambda value: round(start + (end - start) * ((value / 2 - low / 2) / (span or 1)), 1)
 
 
-def _round_values(low: float, high: float, least_step: float = 0) -> list[float]:
-    rough = max(high / 4 - low / 4, least_step)
+def round_values(low: float, high: float, least_step: float = 0) -> list[float]:
+    rough = max(high / 6 - low / 6, least_step)
     if rough <= 1e-300 or high - low < 1e-2 * abs(high):
         return sorted({low, high})
     unit = 10.0 ** math.floor(math.log10(rough))
@@ -74,13 +74,13 @@ def curve(profile: Profile) -> Curve | None:
     points = sorted((stretched(value), margin) for value, margin in profile.points)
     low, high = min(map(stretched, values)), max(map(stretched, values))
     margins = [0, *(margin for _, margin in points)]
-    across, up = _scale(low, high, LEFT, RIGHT), _scale(min(margins), max(margins), BOTTOM, TOP)
+    across, up = scale(low, high, LEFT, RIGHT), scale(min(margins), max(margins), BOTTOM, TOP)
     failing = []
     for fails, run in groupby(points, key=lambda point: point[1] < 0):
         positions = [across(value) for value, _ in run]
         if fails:
             failing.append((positions[0] - 1, positions[-1] - positions[0] + 2))
-    ticks = _round_values(low, high, 1 if logarithmic and high - low > 2 else 0)
+    ticks = round_values(low, high, 1 if logarithmic and high - low > 2 else 0)
     return Curve(
         points=" ".join(f"{across(value)},{up(margin)}" for value, margin in points),
         failing=failing,
@@ -89,7 +89,7 @@ def curve(profile: Profile) -> Curve | None:
         across=[
             Tick(across(t), label(side * 10 ** (side * t) if logarithmic else t)) for t in ticks
         ],
-        up=[Tick(up(tick), label(tick)) for tick in _round_values(min(margins), max(margins))],
+        up=[Tick(up(tick), label(tick)) for tick in round_values(min(margins), max(margins))],
     )
 
 

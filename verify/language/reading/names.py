@@ -158,6 +158,6 @@ def not_a_function(name: Phrase) -> str:
     close = difflib.get_close_matches(name.text.lower(), FUNCTIONS, n=1, cutoff=0.7)
     advice = f"Did you mean {close[0]}?" if close else "Write out what it stands for."
     return (
-        f"{name.typed} is not a known function or word. {advice} "
+        f"`{name.text}` is not a known function or word. {advice} "
         f"If it is a variable, write * between it and the next factor."
     )

@@ -26,6 +26,7 @@ conditions: chain (JOIN chain)*
     | INFINITY
     | function
     | function group -> call
+    | group POSITIVE_PART -> positive_part
     | LEFT sum RIGHT -> fence
     | FRACTION argument argument -> fraction
     | ROOT argument -> root
@@ -35,7 +36,7 @@ function: FUNCTION (UNDERSCORE argument)?
 group: OPEN conditions CLOSE
 
 %declare GIVEN IMPLIES JOIN RELATION SIGN TIMES POWER INFINITY LEFT RIGHT FRACTION ROOT
-%declare INDEXED_ROOT FUNCTION UNDERSCORE NUMBER NAME OPEN CLOSE
+%declare INDEXED_ROOT FUNCTION UNDERSCORE NUMBER NAME OPEN CLOSE POSITIVE_PART
 """
 # Each level of brackets takes at most this many rules.
 _RULES_PER_LEVEL = 8
@@ -43,6 +44,7 @@ _TOO_DEEP = f"This is nested more than {MOST_NESTING} deep. Name an inner part i
 _UNEXPECTED = {
     "STOP": "A full stop belongs in a decimal or at the very end. For a product write *.",
     "UNDERSCORE": "A subscript belongs directly after a name, as in x_1 or x_{t+1}.",
+    "POSITIVE_PART": "For the positive part write (x)_+ or max(x, 0).",
     "GIVEN": "Write the claim first and its hypotheses after it, as in x^2 > x for x > 1.",
     "IMPLIES": "Write the hypotheses, then one =>, then the conclusion.",
 }

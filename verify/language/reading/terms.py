@@ -71,6 +71,8 @@ class TermReader:
             case "fence":
                 check_partners(phrase)
                 return make(parts[0].text, self.read(parts[1]))
+            case "positive_part":
+                return make("max", self.read(parts[0]), 0)
             case "fraction":
                 return functions.quotient(self.read(parts[1]), self.read(parts[2]))
             case "root":

@@ -24,10 +24,15 @@ _LAYOUT = re.compile(
 )
 _SIZE = re.compile(rf"\\(?:m?(left|right)|[bB]igg?([lr]?)){_END}\s*(\.?)")
 _UPRIGHT = re.compile(
-    r"\\(?:operatorname\*?|mathrm|mathit|mathbb|text|textrm|textit|mbox)\s*\{([^{}]*)\}"
+    r"(?:\\(?:operatorname\*?|mathrm|mathit|mathbb|text|textrm|textit|mbox)\s*\{|\{\\rm\s+)"
+    r"([^{}]*)\}"
 )
-_ACCENTED = re.compile(rf"\\({'|'.join(ACCENTS)}){_END}\s*(\{{)?\s*\\?([^\W\d_]+)(?(2)\s*\}})")
-_NUMBER = re.compile(r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_ACCENTED = re.compile(
+    rf"\\({'|'.join(ACCENTS)}){_END}\s*(\{{)?\s*(\\[a-zA-Z]+|[^\W\d_])(?(2)\s*\}})"
+)
+_NUMBER = re.compile(
+    r"(?:[0-9]*\.[0-9]+|[0-9]+(?:\.(?=[eE][-+]?[0-9]|\s*[-+*/)<>=]))?)(?:[eE][-+]?[0-9]+)?"
+)
 _DIGIT_ARGUMENT = re.compile(r"\s*([0-9])")
 _COMMAND = re.compile(r"\\([a-zA-Z]+)\s*")
 _WORD = re.compile(r"log(?:2|10|1p)(?![0-9.])|expm1|[a-zA-Z]+")
@@ -45,7 +50,7 @@ _LATEX_SUBSCRIPT = re.compile(
 )
 _SUBSCRIPT_LAYOUT = re.compile(r"\\(?:mathrm|text|textrm|rm|operatorname)\b|\\[,;!]|[\\{}\s]")
 
-ENDS_OPERAND = frozenset({"NUMBER", "NAME", "INFINITY", "CLOSE", "RIGHT"})
+ENDS_OPERAND = frozenset({"NUMBER", "NAME", "INFINITY", "CLOSE", "RIGHT", "POSITIVE_PART"})
 STARTS_OPERAND = frozenset(
     {"NUMBER", "NAME", "INFINITY", "OPEN", "LEFT", "FUNCTION", "FRACTION", "ROOT", "INDEXED_ROOT"}
 )
@@ -100,7 +105,7 @@ class _Scanner:
         elif upright := self.take(_UPRIGHT):
             self.position, self.words_end = upright.start(1), upright.end()
         elif accented := self.take(_ACCENTED):
-            self.name(GREEK.get(accented[3], accented[3]) + ACCENTS[accented[1]])
+            self.accented(accented[3].removeprefix("\\"), ACCENTS[accented[1]])
         elif number := self.take(_NUMBER):
             self.emit("NUMBER", number[0])
         elif sign := self.take(_SIGN):
@@ -138,6 +143,12 @@ class _Scanner:
             close = difflib.get_close_matches(word, known, n=1, cutoff=0.75)
             advice = f"Did you mean \\{close[0]}?" if close else "Write out what it stands for."
             raise self.here().error(f"The command \\{word} is not known. {advice}")
+
+    def accented(self, letter: str, accent: str) -> None:
+        letter = (GREEK | VARIANTS).get(letter, letter)
+        if len(letter) > 1:
+            raise self.here().error("An accent belongs on one letter. Rename this variable.")
+        self.name(letter + accent)
 
     def word(self, word: str) -> None:
         following = self.text[self.position : self.position + 1]

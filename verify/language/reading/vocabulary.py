@@ -23,6 +23,7 @@ TOKENS = _spellings(
         ("TIMES", "/"): r"/ ÷ ∕ ⁄ \div",
         ("POWER", "^"): "^ ** ˆ",
         ("UNDERSCORE", "_"): "_",
+        ("POSITIVE_PART", "+"): "_+ _{+}",
         ("OPEN", "("): "(",
         ("OPEN", "["): r"[ \lbrack",
         ("OPEN", "{"): "{",
@@ -87,6 +88,7 @@ _REFUSALS = {
     r"not ¬ ∉ \neg \not \notin": "Write the opposite relation instead of a negation.",
     r"exists ∃ \exists some": "A claim is read for all values of its variables.",
     r"lg \lg": "Its base differs between authors. Write log2 or log10.",
+    "integer integers": "Name an integer with --integer n, or write n in Z.",
     r"\over": r"Write \frac{a}{b}.",
 }
 REFUSED = {sign: advice for signs, advice in _REFUSALS.items() for sign in signs.split()}

@@ -89,11 +89,14 @@ def _is_plain(condition: Node) -> bool:
 
 
 def _checks(hypotheses: tuple[Node, ...], translator: Translator) -> Iterator[str]:
+    skipped = []
     for number, hypothesis in enumerate(hypotheses, start=1):
         try:
-            yield f'print("hypothesis {number}:", {translator.expression(hypothesis)})'
+            yield f'print("hypothesis H{number}:", {translator.expression(hypothesis)})'
         except UntranslatableError:
-            yield f"# Hypothesis {number} speaks of infinitely many points, so is not tried here."
+            skipped.append(f"H{number}")
+    if skipped:
+        yield f"# Hypotheses about infinitely many points are not tried here: {', '.join(skipped)}."
 
 
 def _derived(point: Point, translator: Translator) -> Iterator[str]:

@@ -4,9 +4,6 @@ Integers are Python's, and every other number is an mpf, so that no division giv
 """
 
 import ast
-import builtins
-import keyword
-import unicodedata
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
@@ -19,12 +16,11 @@ from verify.language.typesetting.layout import entry_of
 from verify.numeric.evaluation.ranges import conjuncts
 from verify.numeric.families.members import Law
 from verify.numeric.lowering.instance import Instance
-from verify.report.script.helpers import HELPER_NAMES, MPMATH_NAMES
+from verify.report.script.identifiers import Identifiers
 
 _MOST_NODES = 20_000
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "matmul": "*", "div": "/", "pow": "**"}
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
-_SPELLED = {"'": "_prime", "′": "_prime", "*": "_star", "^": ""}
 
 
 class UntranslatableError(Exception):
@@ -38,24 +34,12 @@ def literal(value: Fraction) -> str:
 class Translator:
     def __init__(self, instance: Instance) -> None:
         self._instance = instance
-        self._names: dict[Hashable, str] = {}
-        self._taken = {*dir(builtins), *keyword.kwlist, *MPMATH_NAMES, *HELPER_NAMES}
+        self.name = Identifiers()
         self._bound: tuple[Node, ...] = ()
         self._remaining = _MOST_NODES
         # In a lowered formula, a `named` node is an operation of the numeric engine.
         self._lowered = False
         self.definitions: list[str] = []
-
-    def name(self, key: Hashable, wanted: str = "") -> str:
-        if key not in self._names:
-            wanted = unicodedata.normalize("NFKC", key.name if isinstance(key, Node) else wanted)
-            name = "".join(_SPELLED.get(c, c if f"_{c}".isidentifier() else "_") for c in wanted)
-            name = name if name.isidentifier() and name[0] != "_" else f"v{name}"
-            while name in self._taken:
-                name += "_"
-            self._taken.add(name)
-            self._names[key] = name
-        return self._names[key]
 
     def expression(self, node: Node) -> str:
         return _tidy(self._code(node))
@@ -218,9 +202,9 @@ class Translator:
     ) -> tuple[str, list[Node]]:
         captured = self._captured(body, parameters)
         key = (owner, *captured)
-        if key not in self._names:
+        if key not in self.name:
             self._add(key, wanted, [*parameters, *captured], self._real(body, parameters))
-        return self._names[key], captured
+        return self.name(key), captured
 
     def _add(self, key: Hashable, wanted: str, parameters: Sequence[Node], code: str) -> None:
         heading = f"def {self.name(key, wanted)}({', '.join(map(self.name, parameters))}):"
@@ -245,15 +229,15 @@ class Translator:
         clock, states, starts, updates = recurrence_parts(system)
         captured = self._captured(system, ())
         key, passed = (sequence, *captured), "".join(f", {self.name(v)}" for v in captured)
-        if key not in self._names:
+        if key not in self.name:
             first = ", ".join(map(self._real, starts))
             following = ", ".join(self._real(update, system.bound) for update in updates)
             self.name(key, states[sequence.data].name)
             step = f"lambda {', '.join(map(self.name, system.bound))}: [{following}]"
             time = fresh(clock, system.free)
-            history = f"[{self._names[key]!r}{passed}], {self.name(time)}, [{first}], {step}"
+            history = f"[{self.name(key)!r}{passed}], {self.name(time)}, [{first}], {step}"
             self._add(key, "", [time, *captured], f"term({history})[{sequence.data}]")
-        return f"{self._names[key]}({self._code(index)}{passed})"
+        return f"{self.name(key)}({self._code(index)}{passed})"
 
     def _mean(self, noise: Node, law: Node, body: Node) -> str:
         if len(noise.shape) > 1:

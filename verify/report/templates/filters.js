@@ -35,7 +35,7 @@ function reveal(hash) {
 
 let openedForPrint = [];
 addEventListener("beforeprint", () => {
-  openedForPrint = [...document.querySelectorAll("details:not([open], .export, .trials)")];
+  openedForPrint = [...document.querySelectorAll("details:not([open], .export, .trials, .tile *)")];
   openedForPrint.forEach((details) => (details.open = true));
 });
 addEventListener("afterprint", () => openedForPrint.forEach((details) => (details.open = false)));

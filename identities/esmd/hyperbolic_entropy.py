@@ -59,6 +59,7 @@ lemma_4_upper = erratum(
     D(ref, zeros(d)) <= A * printed_log,
     given=[γ < γ_max],
     repair=lemma_4_upper_repaired,
+    boundary=ref,
     title="Lemma 4, upper bound",
     note="The divergence grows like ‖α′‖₁ log ‖α′‖₁, so the bound fails for a large α′.",
 )
@@ -112,7 +113,7 @@ theorem_4_repaired = claim(
 
 theorem_4 = erratum(
     succeeds_often(printed_log),
-    given=[sub_gaussian(P, σ), design, step_size(printed_log)],
+    given=[sub_gaussian(P, σ), σ >= 0, design, step_size(printed_log)],
     repair=theorem_4_repaired,
     trials=20,
     title="Theorem 4",

@@ -70,7 +70,9 @@ def roots(algebra: Algebra, form: Ratio, name: Node) -> Iterator[Ratio]:
             if atom is name:
                 yield algebra.form(value)
             elif atom.op in _INVERSES:
-                yield from roots(algebra, algebra.form(atom.args[0] - make(_INVERSES[atom.op], value)), name)
+                yield from roots(
+                    algebra, algebra.form(atom.args[0] - make(_INVERSES[atom.op], value)), name
+                )
             elif through[0] in algebra.powers and atom.op != "cos":
                 order, radicand = algebra.powers[through[0]]
                 yield from roots(algebra, radicand - algebra.form(value**order), name)
@@ -91,7 +93,9 @@ def _solutions(algebra: Algebra, parts: list[Ratio]) -> list[Node]:
 def contacts(case: Case, name: Node, term: Node, slope: Node) -> Iterator[Ratio]:
     """In one unknown: the local maxima at which `term` is zero, if they can be recognised."""
     samples = case.samples
-    signed = [(x, sign_of(s)) for x, s in zip(samples.columns[name], samples.of_node(slope), strict=True)]
+    signed = [
+        (x, sign_of(s)) for x, s in zip(samples.columns[name], samples.of_node(slope), strict=True)
+    ]
     steps = pairwise(pair for pair in signed if pair[1])
     peaks = [(low, high) for (low, before), (high, after) in steps if (before, after) == (1, -1)]
 

@@ -31,7 +31,12 @@ def by_library_bounds(case: Case, most_columns: int = 2500) -> Proof:
             case.domain += tuple(case.read(case.cite(name, **values)))
         if (_enclose_constants(case) or added) and (proof := case.attempt(linear, 0.5)):
             return proof
-        if added and most_columns > 1000 and instances is _single and (proof := case.attempt(_squares, 0.3)):
+        if (
+            added
+            and most_columns > 1000
+            and instances is _single
+            and (proof := case.attempt(_squares, 0.3))
+        ):
             return proof
     raise StuckError
 
@@ -81,7 +86,10 @@ def _enclose_constants(case: Case) -> bool:
         (value,) = Samples(algebra, {}, 1).of_node(node) if not unknowns_of(node) else (None,)
         if value is not None and (atom,) not in bounded and abs(value) < 2**64:
             middle = fraction_of(value) * _DIGITS
-            for bound in (node > Fraction(ceil(middle) - 1, _DIGITS), node < Fraction(floor(middle) + 1, _DIGITS)):
+            for bound in (
+                node > Fraction(ceil(middle) - 1, _DIGITS),
+                node < Fraction(floor(middle) + 1, _DIGITS),
+            ):
                 case.domain += (case.lemma(bound, _as_constant),)
     return case.domain is not before
 

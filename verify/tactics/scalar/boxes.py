@@ -18,10 +18,9 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
 from verify.kernel.subdivision import Box, enclose, excludes, first_box, halves, program
 from verify.language.node import ZERO, Node, make
-from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case, StuckError
 from verify.tactics.scalar.constraint import Constraint
-from verify.tactics.scalar.forms import as_linear, coefficients, of_atom, unknowns
+from verify.tactics.scalar.forms import UNIT, as_linear, coefficients, of_atom, unknowns
 from verify.tactics.scalar.samples import fraction_of
 
 _CONSTANT_PRECISIONS = (64, 256, 1024, 4096, 16384)
@@ -135,7 +134,11 @@ class _Planner:
         """Relative to the first box, or to the side's own size if that was unbounded."""
         width, whole = float(side.high - side.low), self.whole[name]
         if not side.is_bounded:
-            return 1 / (1 + min(abs(float(end)) for end in side)) ** 0.25 + 1e-9 if any(isfinite(float(end)) for end in side) else 2.0
+            return (
+                1 / (1 + min(abs(float(end)) for end in side)) ** 0.25 + 1e-9
+                if any(isfinite(float(end)) for end in side)
+                else 2.0
+            )
         if whole.is_bounded:
             return width / (float(whole.high - whole.low) or 1.0)
         return width / (1 + abs(float(side.low)) + abs(float(side.high)))

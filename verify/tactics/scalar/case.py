@@ -113,7 +113,9 @@ class Case:
         child = self.fork()
         # Less is held back at each level of choice, or a long proof would be starved.
         child._choices += share < 1
-        child.budget = self.budget.share(self.budget.work * (1 - (1 - share) / (1 + self._choices) ** 1.5))
+        child.budget = self.budget.share(
+            self.budget.work * (1 - (1 - share) / (1 + self._choices) ** 1.5)
+        )
         try:
             return self.branch.then(method(child))
         except FAILURES:
@@ -165,7 +167,9 @@ class Case:
             return proved
         return None
 
-    def derive(self, proposition: Node, summands: Sequence[Summand] = (), scale: Ratio = UNIT) -> Constraint:
+    def derive(
+        self, proposition: Node, summands: Sequence[Summand] = (), scale: Ratio = UNIT
+    ) -> Constraint:
         """Prove a comparison whose gap, times `scale`, is the sum of the terms (or evidently more)."""
         scale = -scale if proposition.op in {"eq", "ne"} else scale
 
@@ -224,7 +228,7 @@ class Case:
             elif fact.op == "or":
                 self.disjunctions += (fact,)
             elif fact.op == "false":
-                found.append(Constraint(-UNIT, POSITIVE))
+                found.append(Constraint(-UNIT, POSITIVE, fact))
             elif fact.op == "exists" and not fact.args[0].shape and not fact.args[0].inputs:
                 new = self.branch.fresh(fact.args[0])
                 found += [*declared([new], self), *self.read(self.apply(steps.Obtain(fact, new)))]

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from verify.kernel.certificate import Term
 from verify.kernel.logic import gap, head
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
-from verify.language.node import ONE, ZERO, Node, make
+from verify.language.node import ZERO, Node, make
 from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
-from verify.tactics.scalar.forms import UNIT
 
 _RELATIONS = {POSITIVE: "gt", NONNEGATIVE: "ge", NOUGHT: "eq", NONZERO: "ne"}
 

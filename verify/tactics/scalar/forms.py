@@ -5,9 +5,9 @@ coordinate of a vector, a norm or an inner product.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from math import gcd, lcm
 from fractions import Fraction
 from functools import lru_cache
+from math import gcd, lcm
 
 from verify.enclosure.interval import OPERATIONS
 from verify.kernel.normal_form import Algebra
@@ -74,6 +74,10 @@ def transcendentals(algebra: Algebra, *forms: Ratio) -> list[Node]:
     """The atoms, at any depth, that are not algebraic functions of the unknowns."""
     nodes = (algebra.nodes[atom] for atom in nested_atoms(algebra, *forms))
     return [n for n in nodes if n.op in OPERATIONS and not is_root(n) and unknowns_of(n)]
+
+
+def has_waves(algebra: Algebra, *forms: Ratio) -> bool:
+    return any(atom.op in {"sin", "cos"} for atom in transcendentals(algebra, *forms))
 
 
 def complexity(algebra: Algebra, form: Ratio) -> tuple[int, int, int, int]:

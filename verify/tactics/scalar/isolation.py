@@ -1,21 +1,21 @@
 """Undoing a function in the target: squaring a root away, taking logarithms, exponentiating."""
 
 from fractions import Fraction
-from math import gcd, lcm
 
-from verify.kernel.certificate import Proof, Term
 from verify.enclosure.interval import OPERATIONS
-from verify.language.node import ONE, Node
+from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
+from verify.language.node import Node
 from verify.language.signs import NONNEGATIVE, POSITIVE
-from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case, StuckError
 from verify.tactics.scalar.constraint import order, relation
 from verify.tactics.scalar.forms import (
     NIL,
+    UNIT,
     coefficients,
     collect,
     common_unit,
+    complexity,
     is_compound,
     is_exponential,
     is_root,
@@ -38,7 +38,14 @@ def by_squaring(case: Case) -> Proof:
     roots = [a for a in target.form.atoms if algebra.nodes[a].op == "sqrt" and a not in hidden]
     if not roots or not target.is_inequality or target.form.denominator:
         raise StuckError
-    root = max(roots, key=lambda atom: (bool(unknowns_of(algebra.nodes[atom])), atom))
+
+    def left_over(root: int) -> tuple[bool, tuple[int, ...]]:
+        rational, scale = coefficients(target.form, root)
+        norm = algebra.reduce(rational**2 - (scale * of_atom(root)) ** 2)
+        case.spend(len(norm.numerator) / 10)
+        return not unknowns_of(algebra.nodes[root]), complexity(algebra, norm)
+
+    root = min(roots, key=left_over)
     rational, scale = coefficients(target.form, root)
     if not rational:
         raise StuckError
@@ -76,12 +83,22 @@ def by_logarithms(case: Case) -> Proof:
 
     nodes = {atom: algebra.nodes[atom] for atom in target.form.atoms}
     moving = {atom: node for atom, node in nodes.items() if unknowns_of(node)}
-    powers = [a for a, node in moving.items() if is_exponential(node) or (is_root(node) and node.op == "pow")]
-    if not target.is_inequality or case.history[-1:] == ("exponentials",) or any(node.op == "log" for node in moving.values()):
+    powers = [
+        a
+        for a, node in moving.items()
+        if is_exponential(node) or (is_root(node) and node.op == "pow")
+    ]
+    if (
+        not target.is_inequality
+        or case.history[-1:] == ("exponentials",)
+        or any(node.op == "log" for node in moving.values())
+    ):
         raise StuckError
     compound = [atom for atom in powers if is_compound(nodes[atom])]
     for chosen in (powers, compound):
-        groups = [of_monomial(key) * c for key, c in collect(target.form, chosen.__contains__).items()]
+        groups = [
+            of_monomial(key) * c for key, c in collect(target.form, chosen.__contains__).items()
+        ]
         if len(groups) == 2:
             break
     else:
@@ -125,7 +142,11 @@ def by_sine(case: Case) -> Proof:
     """A small positive sum of multiples of π and of arctangents has a positive, algebraic sine."""
     algebra, form = case.algebra, case.target.form
     ops = [[(algebra.nodes[atom].op, power) for atom, power in m] for m, _ in form.numerator]
-    if not case.target.is_strict or [("atan", 1)] not in ops or any(op not in ([("atan", 1)], [("pi", 1)]) for op in ops):
+    if (
+        not case.target.is_strict
+        or [("atan", 1)] not in ops
+        or any(op not in ([("atan", 1)], [("pi", 1)]) for op in ops)
+    ):
         raise StuckError
     scale = _whole_multiple([value for _, value in form.numerator], _LARGEST_ANGLE)
     angle = algebra.node(form * scale)

@@ -6,16 +6,14 @@ strictly between the two. That is a new target, on a domain between the anchor a
 
 from dataclasses import dataclass
 
-from verify.kernel.certificate import Contradiction, MeanValue, Proof, Resolve, Term
-from verify.kernel.logic import head
+from verify.kernel.certificate import Contradiction, MeanValue, Proof, Resolve
 from verify.kernel.ratios import Ratio
 from verify.language.gradient import gradient
 from verify.language.node import Node, variable
-from verify.language.signs import NONNEGATIVE, NOUGHT, POSITIVE
-from verify.tactics.scalar.forms import UNIT
+from verify.language.signs import POSITIVE
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
-from verify.tactics.scalar.forms import as_linear, replaced, unknowns
+from verify.tactics.scalar.forms import UNIT, as_linear, replaced, unknowns
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,9 @@ def from_anchor(case: Case, curve: Curve, anchor: Ratio) -> Proof:
 
     def towards(child: Case, side: int) -> Proof:
         _leave(child, distance * Ratio.of(side))
-        child.aim_at([_slope_between(child, curve, anchor, start, side)[1]])
+        point, slope = _slope_between(child, curve, anchor, start, side)
+        _hand_over(child, curve.name, point)
+        child.aim_at([slope])
         return child.finish()
 
     def below(child: Case) -> Proof:
@@ -65,7 +65,8 @@ def between_anchors(case: Case, curve: Curve, low: Ratio, high: Ratio) -> Proof:
     first, rising = _slope_between(case, curve, low, starts[0], 1)
     second, falling = _slope_between(case, curve, high, starts[1], -1)
     gap = case.lemma(first < second)
-    _, bend = _mean_value(case, curve.slope, gap, [rising, falling], -1)
+    point, bend = _mean_value(case, curve.slope, gap, [rising, falling], -1)
+    _hand_over(case, curve.name, point)
     case.aim_at([bend])
     return case.finish()
 
@@ -88,12 +89,23 @@ def _leave(case: Case, distance: Ratio) -> None:
         case.domain += (case.have(case.algebra.node(distance) > 0, case.refute_alongside),)
 
 
+def _curved_constraints(case: Case, name: Node) -> list[Constraint]:
+    """Those that would stop the unknown from being eliminated once the target is free of it."""
+    own = (c for c in case.domain if name in unknowns(case.algebra, c.form))
+    return [c for c in own if as_linear(case.algebra, c.form, name) is None and c.is_inequality]
+
+
 def _forget_loose_constraints(case: Case, name: Node) -> None:
-    """Those that the bounds imply would only stop the unknown from being eliminated later."""
-    binding, algebra = case.samples.binding, case.algebra
-    loose = (c for c in case.domain if c not in binding and name in unknowns(algebra, c.form))
-    curved = [c for c in loose if as_linear(algebra, c.form, name) is None]
-    case.keep([c for c in case.domain if c not in curved])
+    loose = [c for c in _curved_constraints(case, name) if c not in case.samples.binding]
+    case.keep([c for c in case.domain if c not in loose])
+
+
+def _hand_over(case: Case, name: Node, point: Node) -> None:
+    """Restate the curved constraints at the new point, where they hold there too."""
+    for constraint in _curved_constraints(case, name):
+        moved = case.algebra.form(Curve(case.algebra.node(constraint.form), name).at(point))
+        if case.samples.seen(moved) <= constraint.signs and case.try_lemma(moved, constraint.signs):
+            case.keep([c for c in case.domain if c is not constraint])
 
 
 def _slope_between(

@@ -17,15 +17,14 @@ from verify.language.signs import NONNEGATIVE, POSITIVE, Signs
 from verify.tactics.scalar import anchors
 from verify.tactics.scalar.case import Case, Method, StuckError
 from verify.tactics.scalar.forms import (
-    NIL,
     UNIT,
     carriers,
     coefficients,
     complexity,
     factors_of,
+    has_waves,
     of_atom,
     parts_of,
-    transcendentals,
     unknowns,
 )
 from verify.tactics.scalar.mean_value import Curve, between_anchors, from_anchor
@@ -50,6 +49,7 @@ class Angle:
         slope = self.curve.slope.term
         case.spend(len(parts_of(slope)) / 8)
         self.slope = algebra.form(slope)
+        case.spend(len(self.slope.numerator) / 4)
         self.rising = case.samples.signs(self.slope)
         self.place = case.samples.columns[name]
         factors = [f for f, p in factors_of(self.slope) if p > 0 and len(case.signs(f)) > 1]
@@ -64,7 +64,11 @@ class Angle:
             found += anchors.contacts(case, name, self.curve.term, algebra.node(self.slope))
         distinct = {algebra.node(anchor): anchor for anchor in found}.values()
         # Surds in the other unknowns make the value at the anchor harder than the problem was.
-        plain = [a for a in distinct if a in bounds or not unknowns(algebra, a) or complexity(algebra, a)[1] <= 1]
+        plain = [
+            a
+            for a in distinct
+            if a in bounds or not unknowns(algebra, a) or complexity(algebra, a)[1] <= 1
+        ]
         return [a for a in plain if all(x.is_finite() for x in case.samples.of(a))]
 
     def _moved(self, column: Column) -> Samples:
@@ -88,10 +92,15 @@ class Angle:
 
     def serves(self, anchor: Ratio, thorough: bool = True) -> list[bool]:
         """At each sample, whether an argument from this anchor would work."""
-        good = [a and sign in (-1, 0) for a, sign in zip(self.falls_from(anchor), self.at(anchor), strict=True)]
+        good = [
+            a and sign in (-1, 0)
+            for a, sign in zip(self.falls_from(anchor), self.at(anchor), strict=True)
+        ]
         sides = self.case.samples.signs(self.case.algebra.form(self.name) - anchor)
         for slopes in self.on_the_way(anchor, self.slope) if thorough and any(good) else ():
-            good = [a and (b or 0) * (c or 0) <= 0 for a, b, c in zip(good, sides, slopes, strict=True)]
+            good = [
+                a and (b or 0) * (c or 0) <= 0 for a, b, c in zip(good, sides, slopes, strict=True)
+            ]
         return good
 
     def plans(self) -> Iterator[Method]:
@@ -136,7 +145,11 @@ def by_derivative(case: Case) -> Proof:
     if case.samples.size < 3:
         raise StuckError
     names = unknowns(case.algebra, case.target.form)
-    angles = [Angle(case, name, d) for name in names for d in islice(_divisors(case, name), _MOST_DIVISORS)]
+    angles = [
+        Angle(case, name, d)
+        for name in names
+        for d in islice(_divisors(case, name), _MOST_DIVISORS)
+    ]
     angles.sort(key=lambda angle: angle.difficulty)
     for plan in islice(_plans(case, angles), _MOST_PLANS):
         if proof := case.attempt(plan, 0.7):
@@ -147,7 +160,7 @@ def by_derivative(case: Case) -> Proof:
 def _plans(case: Case, angles: list[Angle]) -> Iterator[Method]:
     """Angles that remove the most functions come first, with all that can be done from them."""
     lone = len(case.unknowns) == 1
-    waves = any(atom.op in {"sin", "cos"} for atom in transcendentals(case.algebra, case.target.form))
+    waves = has_waves(case.algebra, case.target.form)
     # A wave has zeros far out that the samples miss, so an unbounded range is cut first.
     cut_first = lone and waves and not all(anchors.ends(case, *case.unknowns))
     for _, group in groupby(angles, key=lambda angle: angle.difficulty[0]):
@@ -167,20 +180,33 @@ def _split(form: Ratio, signs: Signs, case: Case) -> Proof:
 
 
 def _divisors(case: Case, name: Node) -> Iterator[list[tuple[Ratio, int]]]:
-    """Nothing, and the coefficient of each atom, without factors that are constant in the unknown."""
-    algebra, form, seen = case.algebra, case.target.form, []
-    leading = [coefficients(form, atom)[-1] for atom in reversed(form.atoms)]
-    exponential = [a for a in carriers(algebra, form, name) if algebra.nodes[a].op == "exp"]
-    highest = [of_atom(a) ** (len(coefficients(form, a)) - 1) for a in exponential]
-    target, cleared = case.cleared
-    natural = [cleared] if target is case.target and set(unknowns(algebra, cleared)) <= set(case.unknowns) else []
-    for coefficient in [UNIT, *natural, *leading, *highest]:
-        factors = [(f, p) for f, p in factors_of(coefficient) if carriers(algebra, f, name)]
+    """Products of positive factors, by which the target may have a simpler derivative."""
+    algebra, seen = case.algebra, []
+    for candidate, removes_function in _coefficients(case, name):
+        factors = [(f, p) for f, p in factors_of(candidate) if carriers(algebra, f, name)]
         signs = [case.samples.seen(factor) - {0} for factor, _ in factors]
         key = [(factor.numerator, power) for factor, power in factors]
-        if key not in seen and all(len(own) == 1 for own in signs):
+        # Dividing by a wave only raises the degree.
+        if (
+            key not in seen
+            and all(len(own) == 1 for own in signs)
+            and (removes_function or not has_waves(algebra, *(f for f, _ in factors)))
+        ):
             seen.append(key)
             yield [(f * Ratio.of(*own), p) for (f, p), own in zip(factors, signs, strict=True)]
+
+
+def _coefficients(case: Case, name: Node) -> Iterator[tuple[Ratio, bool]]:
+    """1, the denominator that was cleared, each atom's coefficient and each highest exponential."""
+    algebra, form, (target, cleared) = case.algebra, case.target.form, case.cleared
+    yield UNIT, False
+    if target is case.target and set(unknowns(algebra, cleared)) <= set(case.unknowns):
+        yield cleared, False
+    for atom in reversed(form.atoms):
+        yield coefficients(form, atom)[-1], algebra.nodes[atom].op in {"log", "atan"}
+    for atom in carriers(algebra, form, name):
+        if algebra.nodes[atom].op == "exp":
+            yield of_atom(atom) ** (len(coefficients(form, atom)) - 1), False
 
 
 def _cuts_between_anchors(angle: Angle) -> Iterator[tuple[Ratio, Signs]]:
@@ -210,7 +236,9 @@ def _cuts_of_the_line(angle: Angle) -> Iterator[tuple[Ratio, Signs]]:
             at = samples.of(anchor)[0]
             before = [i for i, run in enumerate(runs) if run[0] < at][-1:]
             after = [i for i, run in enumerate(runs) if run[-1] > at][:1]
-            chosen += [runs[i] for i in before if i > 0] + [runs[i] for i in after if i + 1 < len(runs)]
+            chosen += [runs[i] for i in before if i > 0] + [
+                runs[i] for i in after if i + 1 < len(runs)
+            ]
     lower, upper = anchors.ends(angle.case, angle.name)
     heights = samples.signs(angle.form)
     if runs[1:]:

@@ -5,13 +5,13 @@ sums of squares it is semidefinite. The weights of the strictly positive product
 the sum cannot be zero. Products that contain the target are what clears Motzkin's denominator.
 """
 
+import itertools
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations, combinations_with_replacement, islice
-import itertools
 from functools import cached_property
-from operator import mul
+from itertools import combinations, combinations_with_replacement, islice
 from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 from sympy.polys.domains import QQ
@@ -73,7 +73,11 @@ def by_squares(case: Case, least_work: float, most_work: float) -> Proof:
             case.spend(work)
             if proof := system.certify(products, multiples, blocks):
                 return proof
-            if case.target.is_strict and degree > system.lowest and "multiplier" not in case.history:
+            if (
+                case.target.is_strict
+                and degree > system.lowest
+                and "multiplier" not in case.history
+            ):
                 case.spend(work)
                 if proof := system.certify_with_multiplier(multiples, blocks):
                     return proof
@@ -171,7 +175,11 @@ class _System:
         """Products of inequalities and squared variables, in which the target occurs at most once."""
         signed = {g.polynomial for g in self.inequalities if g is not self.target}
         unsigned = [v for v in self.variables if v not in signed and -v not in signed]
-        squares = [_Generator(v**2, Constraint(self._form(v**2), NONNEGATIVE)) for v in unsigned if self._form(v).atoms[0] not in self.case.algebra.powers]
+        squares = [
+            _Generator(v**2, Constraint(self._form(v**2), NONNEGATIVE))
+            for v in unsigned
+            if self._form(v).atoms[0] not in self.case.algebra.powers
+        ]
         factors = [(g, max(_degree(g.polynomial), 1)) for g in self.inequalities + squares]
 
         def extend(product: _Product, start: int, room: int) -> Iterator[_Product]:
@@ -200,13 +208,17 @@ class _System:
                     continue
                 monomials = islice(self._monomials(room // 2, self.is_homogeneous), _MOST_MONOMIALS)
                 expanded = self._expand(product)
-                if basis := [m for m in monomials if self._fits(m**2 * expanded, degree - self.lowest)]:
+                if basis := [
+                    m for m in monomials if self._fits(m**2 * expanded, degree - self.lowest)
+                ]:
                     yield product, basis
 
     def _fits(self, polynomial: Any, slack: int) -> bool:
         """Whether it stays near the Newton polytope of the constraints, as a useful term must."""
         return all(
-            low + slack * min(0, *direction) <= _height(direction, monomial) <= high + slack * max(0, *direction)
+            low + slack * min(0, *direction)
+            <= _height(direction, monomial)
+            <= high + slack * max(0, *direction)
             for direction, low, high in self._polytope
             for monomial in polynomial
         )
@@ -219,10 +231,18 @@ class _System:
         others = [g.polynomial for g in self.inequalities + self.equations if g is not self.target]
         if self.relations or self.target is None or size > 4 or any(len(p) > 1 for p in others):
             # Terms of other constraints can cancel, so only the degrees are limited, and loosely.
-            every = [m for p in [*others, *self.relations, *(g.polynomial for g in self.inequalities)] for m in p]
-            return [(axis, 0, 1 + max((_height(axis, m) for m in every), default=0)) for axis in axes]
+            every = [
+                m
+                for p in [*others, *self.relations, *(g.polynomial for g in self.inequalities)]
+                for m in p
+            ]
+            return [
+                (axis, 0, 1 + max((_height(axis, m) for m in every), default=0)) for axis in axes
+            ]
         directions = [d for d in itertools.product((-1, 0, 1), repeat=size) if d > (0,) * size]
-        exponents = [*self.target.polynomial] + ([] if self.case.target.is_strict else [(0,) * size])
+        exponents = [*self.target.polynomial] + (
+            [] if self.case.target.is_strict else [(0,) * size]
+        )
         heights = [[_height(d, m) for m in exponents] or [0] for d in directions]
         return [(d, min(own), max(own)) for d, own in zip(directions, heights, strict=True)]
 
@@ -243,7 +263,11 @@ class _System:
         blocks: list[tuple[_Product, list[Any]]],
     ) -> Proof | None:
         """Show that the target's multiplier is 0, where that is not absurd by itself, and go on."""
-        solution, case, algebra = self._solve([], multiples, blocks, True), self.case, self.case.algebra
+        solution, case, algebra = (
+            self._solve([], multiples, blocks, True),
+            self.case,
+            self.case.algebra,
+        )
         if solution is None or self.target is None:
             return None
         others = [(() if self.target in p else p, basis) for p, basis in blocks]
@@ -251,8 +275,12 @@ class _System:
         for (product, basis), squares in zip(blocks, solution.blocks, strict=True):
             if self.target in product:
                 rest = self._expand(tuple(g for g in product if g is not self.target))
-                multiplier += rest * sum(_combined(v, basis) ** 2 * QQ(w.numerator, w.denominator) for w, v in squares)
-        kept = tuple(() if self.target in p else s for (p, _), s in zip(blocks, solution.blocks, strict=True))
+                multiplier += rest * sum(
+                    _combined(v, basis) ** 2 * QQ(w.numerator, w.denominator) for w, v in squares
+                )
+        kept = tuple(
+            () if self.target in p else s for (p, _), s in zip(blocks, solution.blocks, strict=True)
+        )
         terms = list(self._terms(Solution((), solution.free, kept), [], multiples, others))
         claim = relation(algebra, -self._form(multiplier), NONNEGATIVE)
         denial = Constraint.of(algebra, negate(claim))
@@ -273,12 +301,15 @@ class _System:
         on_target: bool,
     ) -> Solution | None:
         columns = [dict(self._expand(product)) for product in products]
-        self.case.spend(2 + (len(multiples) + sum(map(len, columns))) / 40)
+        self.case.spend(2 + (len(multiples) + sum(map(len, columns))) / 25)
         for product, column in zip(products, columns, strict=True):
             column[_NORMALISATION] = int(all(g.constraint.is_strict for g in product))
         matrices = []
         for product, basis in blocks:
-            expanded, pairs = self._expand(product), combinations_with_replacement(range(len(basis)), 2)
+            expanded, pairs = (
+                self._expand(product),
+                combinations_with_replacement(range(len(basis)), 2),
+            )
             entries = {(i, j): dict(expanded * (basis[i] * basis[j])) for i, j in pairs}
             for i in range(len(basis)) if on_target and self.target in product else ():
                 entries[i, i][_NORMALISATION] = 1
@@ -299,7 +330,11 @@ class _System:
             if weight:
                 yield self._term(Ratio.of(weight), product)
         for equation in self.equations:
-            pairs = [(w, m) for w, (g, _, m) in zip(solution.free, multiples, strict=True) if g is equation]
+            pairs = [
+                (w, m)
+                for w, (g, _, m) in zip(solution.free, multiples, strict=True)
+                if g is equation
+            ]
             if pairs and (multiplier := _combined(*zip(*pairs, strict=True))):
                 yield self._term(self._form(multiplier), (equation,))
         for (product, basis), squares in zip(blocks, solution.blocks, strict=True):

@@ -2,19 +2,19 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import floor, gcd, lcm
+from math import floor
 
-from verify.tactics.scalar.constraint import Constraint, order
-from verify.language.shapes import is_integer
 from verify.kernel.certificate import Rewrite
 from verify.kernel.ratios import Monomial, Ratio
 from verify.language.node import PI, Node, make, number
+from verify.language.shapes import is_integer
 from verify.language.signs import NOUGHT, POSITIVE
 from verify.tactics.scalar.boxes import by_subdivision
-from verify.tactics.scalar.forms import UNIT
 from verify.tactics.scalar.case import Case
+from verify.tactics.scalar.constraint import Constraint, order
 from verify.tactics.scalar.forms import (
     ROUNDING,
+    UNIT,
     common_unit,
     factors_of,
     is_root,
@@ -55,7 +55,9 @@ def separate_factors(case: Case) -> bool:
         whole = algebra.form(atom.args[0])
         factors = list(factors_of(whole))
         for factor, power in factors if [power for _, power in factors] != [1] else ():
-            shared = any(factor.numerator in own for other, own in radicands.items() if other is not atom)
+            shared = any(
+                factor.numerator in own for other, own in radicands.items() if other is not atom
+            )
             if atom.op != "log" and (power % 2 == 0 or (power == 1 and not shared)):
                 continue
             if (side := _side(case, factor, strict=atom.op == "log" or power < 0)) is None:
@@ -143,7 +145,9 @@ def _moves(case: Case, monomial: Monomial) -> bool:
 def learn_signs(case: Case) -> bool:
     """Prove the signs that the samples show for the atoms of the domain."""
     before = case.domain
-    for atom in dict.fromkeys(atom for c in before if c.form.numerator[1:] for atom in c.form.atoms):
+    for atom in dict.fromkeys(
+        atom for c in before if c.form.numerator[1:] for atom in c.form.atoms
+    ):
         form, mark = of_atom(atom), f"sign of {atom}"
         if mark not in case.history and len(case.signs(form)) == 3 and case.unknowns[1:]:
             case.history += (mark,)

@@ -99,7 +99,9 @@ class Samples:
     def of(self, form: Ratio) -> Column:
         result = self._of_polynomial(form.numerator)
         for factor, power in form.denominator.items():
-            result = [a / b**power for a, b in zip(result, self._of_polynomial(factor), strict=True)]
+            result = [
+                a / b**power for a, b in zip(result, self._of_polynomial(factor), strict=True)
+            ]
         return result
 
     def _of_polynomial(self, polynomial: Polynomial) -> Column:
@@ -108,7 +110,9 @@ class Samples:
             term = [ball_of(coefficient)] * self.size
             for atom, power in monomial:
                 node = self.algebra.nodes[atom]
-                term = list(map(operator.mul, term, self.of_node(node**power if power > 1 else node)))
+                term = list(
+                    map(operator.mul, term, self.of_node(node**power if power > 1 else node))
+                )
             total = list(map(operator.add, total, term))
         return total
 
@@ -206,11 +210,15 @@ def _grid(low: Ball | None, high: Ball | None, whole: bool) -> Column:
     inside += [arb(k) for k in range(-12, 13) if whole]
     if low is not None and high is not None:
         inside += [low + (high - low) * k / 24 for k in range(1, 24)]
-        inside += [a + (b - a) / 2**k for a, b in ((low, high), (high, low)) for k in (6, 8, 12, 20)]
+        inside += [
+            a + (b - a) / 2**k for a, b in ((low, high), (high, low)) for k in (6, 8, 12, 20)
+        ]
     for end, side in ((low, 1), (high, -1)):
         inside += [] if end is None else [end + side * size for size in _SIZES[::2]]
     ordered = sorted(x.mid() for x in inside if x.is_finite())
-    kept = [x for x, _ in groupby(ordered) if (low is None or x > low) and (high is None or x < high)]
+    kept = [
+        x for x, _ in groupby(ordered) if (low is None or x > low) and (high is None or x < high)
+    ]
     return [x for x in (low, *kept, high) if x is not None]
 
 

@@ -1,16 +1,24 @@
 """Steps that lose nothing: solving equations, cancelling factors and eliminating bystanders."""
 
 from fractions import Fraction
-from math import floor, gcd, lcm
+from math import floor
 
 from verify.kernel.ratios import Ratio, single
 from verify.language.node import equal, number
 from verify.language.shapes import is_integer
-from verify.language.signs import NEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
+from verify.language.signs import NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
-from verify.tactics.scalar.forms import UNIT, as_linear, common_unit, complexity, factors_of, is_root, of_atom, unknowns
-
+from verify.tactics.scalar.forms import (
+    UNIT,
+    as_linear,
+    common_unit,
+    complexity,
+    factors_of,
+    is_root,
+    of_atom,
+    unknowns,
+)
 from verify.tactics.scalar.samples import Samples
 
 _MOST_RESOLVENTS = 12
@@ -60,7 +68,9 @@ def _clear_equation(case: Case) -> bool:
         if constraint.form.denominator and not constraint.is_inequality:
             above = Ratio.polynomial(constraint.form.numerator)
             below = constraint.form.over_denominator()
-            case.replace(constraint, case.derive_sign(above, constraint.signs, [(UNIT, constraint)], below))
+            case.replace(
+                constraint, case.derive_sign(above, constraint.signs, [(UNIT, constraint)], below)
+            )
             return True
     return False
 
@@ -71,10 +81,18 @@ def _remove_lone_root(case: Case) -> bool:
     for constraint in case.constraints:
         content, factors = constraint.form.factors()
         atoms = constraint.form.atoms
-        if atoms and factors == {single(atoms[0]): 1} and is_root(algebra.nodes[atoms[0]]) and atoms[0] in algebra.powers:
+        if (
+            atoms
+            and factors == {single(atoms[0]): 1}
+            and is_root(algebra.nodes[atoms[0]])
+            and atoms[0] in algebra.powers
+        ):
             index, radicand = algebra.powers[atoms[0]]
             summand = of_atom(atoms[0]) ** (index - 1), constraint
-            case.replace(constraint, case.derive_sign(radicand * Ratio.of(content), constraint.signs, [summand]))
+            case.replace(
+                constraint,
+                case.derive_sign(radicand * Ratio.of(content), constraint.signs, [summand]),
+            )
             return True
     return False
 
@@ -127,7 +145,9 @@ def _split_products(case: Case) -> bool:
             signs = [case.signs(factor) for factor, _ in factors]
             if all(len(own - NOUGHT) == 1 for own in signs):
                 pairs = zip(factors, signs, strict=True)
-                simpler = [Constraint(f if 1 in s else -f, order(0 not in s)) for (f, _), s in pairs]
+                simpler = [
+                    Constraint(f if 1 in s else -f, order(0 not in s)) for (f, _), s in pairs
+                ]
                 case.replace(constraint, *simpler)
                 return True
     return False
@@ -166,17 +186,21 @@ def _round_bounds(case: Case) -> bool:
     for constraint in case.constraints:
         form = constraint.form
         whole = form.atoms and all(is_integer(algebra.nodes[atom]) for atom in form.atoms)
-        if not whole or form.denominator or not constraint.is_inequality:
+        if not whole or form.denominator or constraint.signs == NONZERO:
             continue
         values = [value for monomial, value in form.numerator if monomial]
         scale = 1 / common_unit(values)
         bound = -form.constant_term * scale
         if bound.denominator == 1 and not constraint.is_strict:
             continue
-        integer, below = algebra.node(form * Ratio.of(scale) + Ratio.of(bound)), number(floor(bound))
+        integer, below = (
+            algebra.node(form * Ratio.of(scale) + Ratio.of(bound)),
+            number(floor(bound)),
+        )
         case.derive(below < integer, [(Ratio.of(scale), constraint)])
         (rounded,) = case.read(case.cite("integer_gap", j=below, k=integer))
-        case.replace(constraint, rounded)
+        reverse = [] if constraint.is_inequality else [Constraint(-form, NONNEGATIVE)]
+        case.replace(constraint, rounded, *reverse)
         return True
     return False
 

@@ -6,15 +6,13 @@ whether it found anything to split on.
 
 from math import floor
 
-from verify.kernel.certificate import Proof, Resolve
+from verify.kernel.certificate import Resolve
 from verify.kernel.logic import head
 from verify.kernel.ratios import Ratio
-from verify.language.node import Node, equal, make
+from verify.language.node import Node
 from verify.language.shapes import is_integer
 from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
-from verify.tactics.branch import Branch
 from verify.tactics.scalar.case import Case, StuckError
-from verify.tactics.scalar.constraint import Constraint
 from verify.tactics.scalar.forms import (
     PIECEWISE,
     ROUNDING,
@@ -43,7 +41,9 @@ def split_disjunction(case: Case) -> bool:
 def _is_domain_condition(case: Case, fact: Node) -> bool:
     """Whether its first alternative holds anyway, as that of a power's domain usually does."""
     first = head(head(fact).args[0])
-    return first.op == "gt" and any(case.signs(c.form) <= c.signs for c in case.fork().read([first]))
+    return first.op == "gt" and any(
+        case.signs(c.form) <= c.signs for c in case.fork().read([first])
+    )
 
 
 def split_disequation(case: Case) -> bool:
@@ -141,15 +141,19 @@ def split_factor(case: Case) -> bool:
     return True
 
 
-def split_integer(case: Case, models: list[int]) -> None:
-    """Cut off a point that meets every constraint but has a fractional integer. Else give up."""
+def fractional_part(case: Case, models: list[int]) -> tuple[Node, int]:
+    """An integer unknown that is fractional at a model, and its floor. A true model ends the search."""
     columns = case.samples.columns
     whole = [name for name in columns if is_integer(name)]
-    fractional = [[(n, columns[n][i]) for n in whole if not columns[n][i].is_integer()] for i in models]
+    fractional = [
+        [(n, columns[n][i]) for n in whole if not columns[n][i].is_integer()] for i in models
+    ]
     if not all(fractional) or case.history.count("integer") >= _MOST_INTEGER_SPLITS:
         raise StuckError
-    if split_disequation(case):
-        return
     name, value = min((pairs[0] for pairs in fractional), key=lambda pair: abs(float(pair[1])))
+    return name, floor(fraction_of(value))
+
+
+def split_integer(case: Case, name: Node, below: int) -> None:
     case.history += ("integer",)
-    case.assume(case.algebra.form(name - floor(fraction_of(value))), POSITIVE)
+    case.assume(case.algebra.form(name - below), POSITIVE)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from verify.kernel.certificate import Combine, Contradiction, Proof
+from verify.kernel.certificate import Contradiction, Proof
 from verify.kernel.ratios import Ratio
 from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT
 from verify.tactics.scalar import rewriting, splitting
@@ -12,7 +12,15 @@ from verify.tactics.scalar.bounds import by_half_period, by_library_bounds
 from verify.tactics.scalar.boxes import by_subdivision
 from verify.tactics.scalar.case import Case, Method, StuckError
 from verify.tactics.scalar.constraint import Constraint
-from verify.tactics.scalar.forms import as_linear, complexity, is_compound, is_exponential, transcendentals, unknowns
+from verify.tactics.scalar.forms import (
+    as_linear,
+    complexity,
+    is_compound,
+    is_exponential,
+    transcendentals,
+    unknowns,
+    unknowns_of,
+)
 from verify.tactics.scalar.isolation import by_exponentials, by_logarithms, by_sine, by_squaring
 from verify.tactics.scalar.monotonicity import by_derivative
 from verify.tactics.scalar.positivity import by_products, by_squares
@@ -41,7 +49,9 @@ def solve(case: Case) -> Proof:
         if not case.unknowns and (proof := case.attempt(by_subdivision)):
             return proof
         if models := case.samples.models(case.target):
-            splitting.split_integer(case, models)
+            cut = splitting.fractional_part(case, models)
+            if not _prepare(case):
+                splitting.split_integer(case, *cut)
             continue
         if proof := case.attempt(_linear):
             return proof
@@ -117,7 +127,8 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
         if case.target.signs == NOUGHT:
             yield _weakened, 0.9
         yield by_half_period, 0.5
-        if all(a.op in {"sin", "cos"} for a in functions) and not any(algebra.nodes[a] in case.unknowns for a in case.target.form.atoms):
+        bare = {algebra.nodes[atom] for atom in case.target.form.atoms}
+        if all(f.op in {"sin", "cos"} and bare.isdisjoint(unknowns_of(f)) for f in functions):
             yield partial(by_squares, least_work=0, most_work=_SMALL_PROGRAM / 3), 0.5
         yield _solved, 0.9
         yield by_exponentials, 0.6
@@ -125,7 +136,10 @@ def _methods(case: Case) -> Iterator[tuple[Method, float]]:
         compound = any(map(is_compound, functions))
         if compound:
             yield by_logarithms, 0.5
-        if any(a.op == "sqrt" and not is_exponential(a) and transcendentals(algebra, algebra.form(a)) for a in (algebra.nodes[a] for a in case.target.form.atoms)):
+        if any(
+            a.op == "sqrt" and not is_exponential(a) and transcendentals(algebra, algebra.form(a))
+            for a in (algebra.nodes[a] for a in case.target.form.atoms)
+        ):
             yield by_squaring, 0.7
         yield by_inversion, 0.5
         if not lone:

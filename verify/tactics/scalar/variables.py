@@ -8,17 +8,18 @@ from flint import arb
 from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
 from verify.language.node import Node, equal, make
-from verify.language.shapes import is_integer
-from verify.language.signs import NEGATIVE, NONNEGATIVE, POSITIVE
+from verify.language.signs import POSITIVE
 from verify.tactics.scalar.anchors import ends
 from verify.tactics.scalar.case import Case, StuckError
-from verify.tactics.scalar.forms import as_polynomial, nested_atoms, unknowns
+from verify.tactics.scalar.forms import nested_atoms, unknowns
 from verify.tactics.scalar.samples import sign_of
 
 _MOST_SCALED = 4
 
 
-def change(case: Case, old: Node, domain: str, value: Node, inverse: Callable[[Node], Node]) -> None:
+def change(
+    case: Case, old: Node, domain: str, value: Node, inverse: Callable[[Node], Node]
+) -> None:
     """Name `value`, and write the unknown `old` as `inverse` of that name."""
     new = case.let("u", domain, value)
     equation = equal(old, inverse(new))
@@ -34,14 +35,20 @@ def change(case: Case, old: Node, domain: str, value: Node, inverse: Callable[[N
 def by_scaling(case: Case) -> Proof:
     """If scaling some unknowns up and others down only scales the target, one of them can go."""
     names = unknowns(case.algebra, case.target.form)
-    if not 2 <= len(names) <= _MOST_SCALED or case.samples.size < 4 or case.history.count("scaling") > 1:
+    if (
+        not 2 <= len(names) <= _MOST_SCALED
+        or case.samples.size < 4
+        or case.history.count("scaling") > 1
+    ):
         raise StuckError
     for weights in _symmetries(case, names):
         moving = [(name, weight) for name, weight in zip(names, weights, strict=True) if weight]
         pivots = [pair for pair in moving if -1 not in case.signs(case.algebra.form(pair[0]))]
         if not pivots:
             continue
-        pivot, own = max(reversed(pivots), key=lambda pair: case.signs(case.algebra.form(pair[0])) == POSITIVE)
+        pivot, own = max(
+            reversed(pivots), key=lambda pair: case.signs(case.algebra.form(pair[0])) == POSITIVE
+        )
         case.history += ("scaling",)
         if case.signs(case.algebra.form(pivot)) != POSITIVE:
             case.assume(case.algebra.form(pivot), POSITIVE)
@@ -86,7 +93,13 @@ def by_inversion(case: Case) -> Proof:
                 continue
             case.history += ("inversion",)
             if make("exp", name) in atoms:
-                change(case, name, "positive", make("exp", -side * name), lambda u, s=side: -s * make("log", u))
+                change(
+                    case,
+                    name,
+                    "positive",
+                    make("exp", -side * name),
+                    lambda u, s=side: -s * make("log", u),
+                )
             else:
                 case.assume(algebra.form(side * name), POSITIVE)
                 change(case, name, "positive", side / name, lambda u, s=side: s / u)
@@ -100,7 +113,7 @@ def _vanishes_far_out(case: Case, name: Node, side: int) -> bool:
     far = points.moved(name, [arb(side * 2**24)] * points.size)
     terms = [far.of(Ratio.polynomial([term])) for term in form.numerator]
     sizes = [sum(map(abs, row)) for row in zip(*terms, strict=True)]
-    return all(not abs(value) > size / 2**16 for value, size in zip(far.of(form), sizes, strict=True))
+    return all(abs(value) < size / 2**16 for value, size in zip(far.of(form), sizes, strict=True))
 
 
 def by_hyperbolic_angle(case: Case) -> Proof:

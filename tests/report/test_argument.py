@@ -75,6 +75,15 @@ def test_what_the_terms_leave_over_is_a_term_too():
     assert [plain(summand.product) for summand in passage.sum.summands] == ["(x−1)2", "2"]
 
 
+def test_multiples_of_the_goal_are_gathered():
+    goal = x**2 + 1 >= 2 * x
+    terms = [Term(ONE, (negate(goal.node),), y.node)]
+    terms += [Term(ONE, (), (factor * (x - 1)).node) for factor in (y, 1)]
+    (passage,) = argument(proved(claim(goal), by_sum(goal, *terms)), {}, 10).passages
+    assert plain(passage.sum.total) == "(1+y2)⋅(x2+1−2x)"
+    assert len(passage.sum.summands) == 2
+
+
 def test_a_library_fact_is_named_and_its_restatement_is_folded():
     cite = Cite("floor_bounds", (x.node,))
     restated, goal = (0 <= 2 * x - 2 * floor(x)).node, floor(x) <= x + y**2

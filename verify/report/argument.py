@@ -152,7 +152,7 @@ class _Narrator:
         if is_case:
             branch = origins.branch(keep_goal=True)
             branch.record(negate(shown), named.CASE)
-            origins.record(shown, named.CASE)
+            origins.record(shown, named.OTHER_CASE)
             case = ("The case ", formula(_plainly(negate(shown))), " is impossible.")
             return (Passage(case, inside=self.tell(step.proof, branch)),)
         if is_conclusion and len(self.statement.conclusions) == 1:
@@ -238,7 +238,9 @@ def _obtained(fact: Node, variable: Node, instance: Node, origin: Origin) -> Pas
 def _evident(fact: Node, origins: Origins, algebra: Algebra) -> Passage:
     opposite = head(negate(fact))
     if not origins[fact].is_goal:
-        return Passage(("But ", formula(opposite), ", which contradicts ", origins[fact].name, "."))
+        return Passage(
+            ("But ", formula(opposite), ", against what ", origins[fact].name, " gives.")
+        )
     prose: Prose = ("Expanded and factored, this follows from the signs of its factors.",)
     known = origins[opposite]
     source = origins.of_restatement(opposite, algebra) if known is named.DEFINED else known

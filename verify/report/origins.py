@@ -34,6 +34,7 @@ class Origin(NamedTuple):
 GOAL = Origin(words("the negated goal"), False, True)
 SUPPOSED = Origin(words("an assumption above"), False)
 CASE = Origin(words("the present case"), False)
+OTHER_CASE = Origin(words("the case ruled out above"), False)
 ROUTINE = Origin(words("a routine step"), False)
 DEFINED = Origin(words("the domain of its terms"), False)
 

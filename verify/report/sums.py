@@ -33,11 +33,13 @@ def weighted_sum(terms: Sequence[Term], origins: Origins, algebra: Algebra) -> W
     terms = [term for term in terms if _form(term, algebra)]
     total = algebra.reduce(Ratio.sum([_form(term, algebra) for term in terms]))
     goals = [term for term in terms if any(origins[fact].is_goal for fact in term.facts)]
-    if len(goals) != 1 or not _is_plain_goal(goals[0], origins):
+    if len({term.facts for term in goals}) != 1 or not _is_plain_goal(goals[0], origins):
         summands = tuple(_summand(term, origins) for term in terms)
         return WeightedSum(tidy_formula(algebra.node(total)), summands, direct=False)
-    (goal,) = goals
-    others = [term for term in terms if term is not goal]
+    goal, others = goals[0], [term for term in terms if term not in goals]
+    if goals[1:]:
+        multiples = (_form(Term(term.weight, (), term.square), algebra) for term in goals)
+        goal = Term(algebra.node(Ratio.sum(multiples)), goal.facts)
     weight = goal.weight
     if weight.op == "number" and weight.data > 0:
         others = [_scaled(term, weight, algebra) for term in others]

@@ -26,6 +26,8 @@ def tidy(node: Node) -> Node:
     left, right = node.args
     if right is ONE:
         return left
+    if node.op == "pow" and left in (ZERO, ONE) and right.op == "number" and right.data > 0:
+        return left
     if node.op == "mul" and left is ONE:
         return right
     if node.op == "mul" and ZERO in (left, right) and not node.shape:
@@ -42,7 +44,9 @@ def _sum(node: Node) -> Node:
     if right.op != "number":
         if node.op == "add" and (size := _without_minus(right)):
             return left - size
-        return right if left is ZERO and node.op == "add" else node
+        if left is ZERO:
+            return right if node.op == "add" else -right
+        return node
     shift = right.data if node.op == "add" else -right.data
     if left.op == "number":
         return number(left.data + shift)

@@ -61,7 +61,12 @@ def rational(value: Fraction, *, flat: bool = False) -> Line:
     top, bottom = value.numerator, value.denominator
     if bottom == 1:
         return _whole(top)
-    if bottom > 100 and 10**_PLAIN_DIGITS % bottom == 0 and top < 10**_PLAIN_DIGITS:
+    if (
+        bottom > 100
+        and bottom % 125 == 0
+        and 10**_PLAIN_DIGITS % bottom == 0
+        and top < 10**_PLAIN_DIGITS
+    ):
         return numeral(f"{Context(prec=_MOST_DIGITS).divide(top, bottom):f}")
     if flat:
         divisor = _whole(bottom)

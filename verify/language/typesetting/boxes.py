@@ -207,7 +207,10 @@ def _fence(text: str, size: str) -> Line:
     is_fixed = size.startswith(r"\bigg")
     extent = ' minsize="2.4em" maxsize="2.4em"' if is_fixed else ""
     attributes = f'stretchy="true" symmetric="true" lspace="0" rspace="0"{extent}'
-    return (Box(f"<mo {attributes}>{text}</mo>", size + written, tall=is_fixed),)
+    element = f"<mo {attributes}>{text}</mo>"
+    # A fence stretches only beside something, even if that is empty.
+    element = f"<mrow>{element}<mn></mn></mrow>" if is_fixed else element
+    return (Box(element, size + written, tall=is_fixed),)
 
 
 def bracketed(line: Line) -> Line:

@@ -96,6 +96,8 @@ class _Layout:
                 return fraction(self.within(args[0]), self.within(args[1])), FRACTION
             case "pow":
                 return scripted(self.within(args[0], ATOM), above=self._script(args[1])), POWER
+            case "sqrt":
+                return radical(self.within(args[0])), POWER
             case "transpose":
                 return scripted(self.within(args[0], ATOM), above=sign("⊤")), POWER
             case "exp" if args[0] is not ONE:
@@ -213,8 +215,6 @@ class _Layout:
                 return words(op)
             case "exp" if args[0] is ONE:
                 return symbol("e")
-            case "sqrt":
-                return radical(self.within(args[0]))
             case "abs" | "floor" | "ceil":
                 return self._arguments(args[0], fences=_FENCES[op])
             case "min" | "max":

@@ -27,10 +27,13 @@ try:
 except (ZeroDivisionError, ValueError) as error:
     print("undefined:", repr(error))
 else:
-    print("left: ", nstr(mpf(sides[0]), 25))
-    print("right:", nstr(mpf(sides[1]), 25))
+{report}"""
+_SIDES = """\
+    print("left: ", nstr(mpf(sides[0]), {digits}))
+    print("right:", nstr(mpf(sides[1]), {digits}))
     print("left - right:", nstr(mpf(sides[0] - sides[1]), 10))
-    print("holds" if holds else {failure!r})"""
+    print("holds" if holds else "fails")"""
+_OUTSIDE_DOMAIN = '    print("holds" if holds else "undefined: this point is outside its domain")'
 
 
 def witness_script(result: ClaimResult, violation: Violation) -> str | None:
@@ -72,13 +75,14 @@ def _body(result: ClaimResult, violation: Violation) -> str:
         inputs.append(f"{translator.name(variable)} = {_value(variable, batch[..., 0].tolist())}")
     inputs += _derived(point, translator)
     goal = instance.conclusions[violation.conclusion]
-    if violation.outcome == "undefined":
+    undefined = violation.outcome == "undefined"
+    if undefined:
         needed = [c for c, necessary in conditions(goal) if necessary and _is_plain(c)]
         goal = fold("and", [*needed, goal], TRUE)
-    ending = _ENDING.format(
-        goal=translator.goal(goal, near_zero=violation.outcome == "undefined"),
-        failure="undefined" if violation.outcome == "undefined" else "fails",
-    )
+    # The certified sides have enough digits to show that they differ.
+    sides = _SIDES.format(digits=max(20, len(violation.left), len(violation.right)))
+    report = _OUTSIDE_DOMAIN if undefined else sides
+    ending = _ENDING.format(goal=translator.goal(goal, near_zero=undefined), report=report)
     checks = list(_checks(statement.hypotheses, translator))
     parts = ["\n".join(inputs), *translator.definitions, "\n".join([*checks, ending])]
     return "\n\n\n".join(filter(None, parts))

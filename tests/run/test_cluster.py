@@ -54,6 +54,12 @@ def shards_done():
     return sum(file.read_text().count("\n") for file in Path("reports/.memory").glob("*.jsonl"))
 
 
+BOTH_UP = """
+import sys
+from distributed import Client
+with Client(sys.argv[1], timeout=90) as client:
+    client.wait_for_workers(2, timeout=90)
+"""
 STUCK = """
 import os, sys, time, psutil
 from verify.run.cluster import ClusterPool
@@ -75,15 +81,17 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(project, start):
     project.claims("square = claim(x**2 + y**2 >= 2 * x * y)\nwrong = erratum(x * y <= x + y)")
     # Workers run elsewhere, without the user's files.
     elsewhere = project.write("elsewhere/empty", "").parent
-    start(scheduler, cwd=elsewhere)
-    workers = [start(worker, cwd=elsewhere) for _ in range(2)]
+    scheduling = start(scheduler, cwd=elsewhere)
+    doomed = start(worker, cwd=elsewhere)
+    # Under a nanny, which is Dask's default, a worker is a daemon process.
+    start(worker.replace("--no-nanny", ""), cwd=elsewhere)
     project.write("both_up.py", BOTH_UP)
     assert start(f"both_up tcp://127.0.0.1:{port}").wait(120) == 0
 
     running = start(client)
     while shards_done() < 2 and running.poll() is None:
         time.sleep(0.01)
-    workers[0].kill()
+    doomed.kill()
     assert running.poll() is None
     assert running.wait(240) == 0
     local = client.removeprefix("verify ").replace(f"--scheduler tcp://127.0.0.1:{port}", "")
@@ -94,13 +102,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(project, start):
     stuck = start(f"stuck 127.0.0.1:{port}", stdout=subprocess.PIPE)
     assert stuck.communicate(timeout=120)[0] == "True False 7\n"
 
-
-BOTH_UP = """
-import sys
-from distributed import Client
-with Client(sys.argv[1], timeout=90) as client:
-    client.wait_for_workers(2, timeout=90)
-"""
+    endless = start(client.replace("4000", "1e9"), stderr=subprocess.PIPE)
+    while not shards_done() and endless.poll() is None:
+        time.sleep(0.01)
+    scheduling.kill()
+    assert f"at tcp://127.0.0.1:{port}" in endless.communicate(timeout=120)[1].splitlines()[-1]
+    assert (endless.returncode, project.results()["partial"]) == (2, True)
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(real_project, start):

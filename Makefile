@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: report test lint baseline
+.PHONY: report test lint baseline experiments
 
 report: $(READY)
 	$(BIN)/verify run
@@ -21,6 +21,9 @@ lint: $(READY)
 
 baseline: $(READY)
 	$(BIN)/verify run --update-baseline
+
+experiments: $(READY)
+	$(BIN)/python -m experiments
 
 $(READY): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

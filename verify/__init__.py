@@ -91,6 +91,7 @@ from verify.language.authoring.quantifiers import (
     uniform,
 )
 from verify.language.errors import ShapeError, StatementError
+from verify.numeric.evaluate import evaluate
 
 if TYPE_CHECKING:
     from verify.run.single import check
@@ -131,6 +132,7 @@ __all__ = [
     "distribution",
     "dual",
     "erratum",
+    "evaluate",
     "exists",
     "exp",
     "expectation",

@@ -24,7 +24,8 @@ def _in_floats(compute: Callable[[Scope, Node], Array]) -> Rule:
             return scope.filled(node, arithmetic.unknown)
         values = {variable: arithmetic.floats(scope[variable]) for variable in node.free}
         result = compute(Scope(replace(scope.setting, arithmetic=Floats()), values), node)
-        return arithmetic.array(np.where(np.isfinite(result), result, np.nan))
+        finite = np.isfinite(result)
+        return np.where(finite, arithmetic.array(np.where(finite, result, 0)), arithmetic.unknown)
 
     return rule
 

@@ -1,0 +1,1 @@
+"""The papers' figures, run on the algorithm definitions that their claims use."""

@@ -1,0 +1,122 @@
+"""Early-Stopped Mirror Descent: offset complexities and the bounds on the excess risk.
+
+The bounds hold for every bounded distribution. They are tested on one family, whose means can be
+enumerated: an input is Bᵀs for a vector s of random signs, and its label is ⟨α*, Bᵀs⟩ ± b.
+"""
+
+from verify import *
+
+n, d = dimensions("n d")
+R, b, ε, c = positives("R b ε c")
+t = index("t")
+S, B, ξ = matrix("S", n, d), matrix("B", d, d), vectors("ξ", n)
+best = vectors("α*", d)
+
+Z = named("Z", S @ B)
+y = named("y", Z @ best + ξ)
+R_n = define("R_n", d, lambda α: norm(Z @ α - y) ** 2 / n)
+risk = define("R_P", d, lambda α: norm(B @ (α - best)) ** 2 + b**2)
+g_F = named("g_F", least_squares(B, B @ best, R))
+fitted = named("α'", least_squares(Z, y, R))
+M = named("M", norm(B @ best, 1) + b)
+longest = named("√L", sqrt(d) * norm(B))  # no input is longer
+small = [n <= 3, d <= 2]
+
+
+def excess_risk(estimator):
+    over_labels = expectation(risk(estimator) - risk(g_F), ξ, rademacher(b))
+    return expectation(over_labels, S, rademacher())
+
+
+def bound(c, radius, shift=None):
+    """Equation 3, without ε, when G − g_F is the ball of this radius, less `shift`."""
+    largest = longest * (radius + (R if shift is None else 0))
+    c_1, c_2 = (4 + c / 2) * largest + 2 * M, c / (4 * (largest + M) * (2 + c))
+    return c_1 * expectation(offset_complexity(Z, c_2, radius, shift), S, rademacher())
+
+
+X = matrix("Z", n, d)
+
+offset_below_global = claim(
+    offset_complexity(X, c, R) <= expectation(2 * R * norm(X.T @ ξ) / n, ξ, rademacher()),
+    given=[n <= 8],
+    trials=20,
+    title="Equation 2: the offset complexity of a ball is at most its global complexity",
+)
+
+equation_3 = claim(
+    excess_risk(fitted) <= bound(rational(1), R, g_F),
+    given=small,
+    trials=20,
+    title="Equation 3 with its constants, for least squares over a ball, on one family of "
+    "distributions with n ≤ 3 and d ≤ 2",
+    note="This estimator meets the offset condition with c = 1 and ε = 0.",
+)
+
+η = named("η", 1 / maximum(1, longest**2))
+a = gradient_descent(R_n, step=η / 2, start=zeros(d), name="α")
+
+
+def stopped(reference):
+    return a[first(t, R_n(a[t]) - R_n(reference) + norm(Z @ (a[t] - reference)) ** 2 / n <= ε)]
+
+
+theorem_3_bound = claim(
+    excess_risk(stopped(fitted))
+    <= bound(rational(1, 2), sqrt(10 * R**2 + 2 * (longest**2 * R + M) ** 2)) + ε,
+    given=small,
+    trials=20,
+    title="Theorem 3, the last display of its proof, for the linear kernel, on one family of "
+    "distributions with n ≤ 3 and d ≤ 2",
+    note="The constants are those of Equation 3 with c = 1/2.",
+)
+
+theorem_3 = not_checked(
+    "Theorem 3, as stated",
+    "It asserts that some constants exist for every distribution, which no trial can contradict. "
+    "Its deterministic part is proved (theorem_3_offset), and its bound is tested with explicit "
+    "constants (theorem_3_bound).",
+)
+
+theorem_5_bound = claim(
+    excess_risk(stopped(g_F))
+    <= bound(rational(1), sqrt(norm(g_F) ** 2 + η * (M + longest * R) ** 2)) + ε,
+    given=small,
+    trials=20,
+    title="Theorem 5 repaired, in discrete time with the Euclidean potential, on one family of "
+    "distributions with n ≤ 3 and d ≤ 2",
+    note="The class is Theorem 2's ball around g_F, and the constants are those of Equation 3 "
+    "with c = 1.",
+)
+
+theorem_5 = not_checked(
+    "Theorem 5, as stated",
+    "Its proof has a false step (theorem_5_membership). Its constants and its stopping time are "
+    "free, so that does not make the theorem false; we leave it unsettled.",
+)
+
+definition_1 = not_checked(
+    "Definition 1, the offset condition",
+    "A definition makes no claim. Theorems 1 to 3 are checked to establish it.",
+)
+
+# Appendix A. The distribution has k atoms with weights p. A function is its values on the atoms
+# (capitals) and on the sample (small letters).
+k = dimensions("k")
+p, G, F, Y = vectors("p G F Y", k)
+g, f, labels = vectors("g f y", n)
+population_gap = total(p * (G - Y) ** 2) - total(p * (F - Y) ** 2)
+sample_gap = (norm(g - labels) ** 2 - norm(f - labels) ** 2) / n
+apart = norm(g - f) ** 2 / n
+
+appendix_a = chain(
+    population_gap,
+    "==", population_gap - sample_gap + sample_gap,
+    "<=", population_gap - sample_gap - c * apart + ε,
+    "==", total(p * 2 * (G - F) * (F - Y)) - total(2 * (g - f) * (f - labels)) / n
+    + total(p * (G - F) ** 2) - (1 + c) * apart + ε,
+    given=[sample_gap + c * apart <= ε],
+    trials=20,
+    title="Appendix A, for a distribution of finite support",
+    note="The display's last line bounds a member of a class by the supremum over the class.",
+)  # fmt: skip

@@ -1,0 +1,206 @@
+"""Early-Stopped Mirror Descent, Section 4.2: the proofs of Lemmas 4 and 5 and of Theorem 4."""
+
+from hyperbolic_entropy import (
+    A_1,
+    A_2,
+    A,
+    D,
+    P,
+    R,
+    Z,
+    c,
+    d,
+    in_bregman_ball,
+    lemma_4_upper_repaired,
+    lemma_5_repaired,
+    n,
+    printed_log,
+    r,
+    rate,
+    ref,
+    step_size,
+    α,
+    γ,
+    γ_max,
+    η,
+    κ,
+    ξ,
+    σ,
+    φ,
+)
+
+from verify import *
+
+small_γ = claim(
+    A > 0,
+    3 * exp(2) * d * γ <= A,
+    3 * exp(2) * d * γ <= 1,
+    3 * γ <= 1,
+    printed_log >= 1,
+    given=[γ <= γ_max],
+    trials=20,
+    title="What the proofs use of the condition on γ",
+)
+
+x, z = reals("x z")
+
+asinh_as_logarithm = claim(
+    z * asinh(z / γ) == abs(z) * log((abs(z) + sqrt(z**2 + γ**2)) / γ),
+    trials=20,
+    title="One coordinate of the fourth line of Equation 13",
+)
+
+size = norm(α, 1)
+pulled = A * asinh(size / γ)
+
+lemma_4_proof = chain(
+    D(ref, α),
+    "==", total(
+        ref * (asinh(ref / γ) - asinh(α / γ)) - sqrt(ref**2 + γ**2) + sqrt(α**2 + γ**2)
+    ),
+    ">=", total(ref * (asinh(ref / γ) - asinh(α / γ))) - 2 * A + size,
+    ">=", total(ref * asinh(ref / γ)) - pulled - 2 * A + size,
+    "==", total(abs(ref) * log((abs(ref) + sqrt(ref**2 + γ**2)) / γ)) - pulled - 2 * A + size,
+    ">=", A * log(A / (d * γ)) - pulled - 2 * A + size,
+    "==", A * log(A / (exp(2) * d * γ)) - pulled + size,
+    given=[γ < γ_max],
+    by=[small_γ, asinh_as_logarithm],
+    effort=0.06,
+    trials=20,
+    title="Proof of Lemma 4, lower bound (Equation 13)",
+)  # fmt: skip
+
+lemma_5_proof = chain(
+    size,
+    "<=", D(ref, α) + A * (log(3 * exp(2) * d) + log(size / A)),
+    "<=", D(ref, α) + A * (log(1 / γ) + size / A / 2),
+    given=[γ < γ_max, size > A],
+    by=small_γ,
+    effort=0.02,
+    trials=20,
+    title="Proof of Lemma 5",
+)  # fmt: skip
+
+lemma_5_proof_closing = chain(
+    D(ref, α),
+    "<=", 2 * D(ref, zeros(d)),
+    "<=", 2 * A * printed_log,
+    given=[γ < γ_max, in_bregman_ball],
+    false_links=[2],
+    repair=lemma_4_upper_repaired,
+    trials=20,
+    title="Proof of Lemma 5, its closing appeal to Lemma 4",
+)  # fmt: skip
+
+columns = norm(column_norms(Z), inf) <= κ * sqrt(n)
+radius = named("R*", 6 * A * printed_log)
+ρ, β = named("ρ", 1 / (2 * radius)), named("β", 2 * κ**2)
+u, v = vectors("u v", d)
+
+l1_smoothness = claim(
+    smooth(R, β, 1),
+    given=[columns],
+    trials=20,
+    title="The empirical risk is 2κ²-smooth in the ℓ₁ norm",
+)
+
+strong_convexity_on_ball = claim(
+    strongly_convex(φ, ρ, 1, on=lambda α: norm(α, 1) <= radius),
+    given=[γ <= γ_max],
+    effort=0.02,
+    trials=20,
+    title="The hyperbolic entropy is 1/(2R*)-strongly convex in the ℓ₁ norm on the ball",
+    note="Theorem 2 asks for strong convexity everywhere, so the proof of Theorem 4 must also "
+    "show that no step leaves the ball. theorem_4_core tests that.",
+)
+
+event_A_1 = claim(
+    probability(A_1, ξ, P) >= 1 - 2 * exp(-n * c),
+    given=[sub_gaussian(P, σ)],
+    trials=20,
+    title="The probability of the event A₁",
+    note="The paper leaves c open; (1 − log 2)/2 is the Chernoff exponent.",
+)
+
+event_A_2_repaired = claim(
+    probability(A_2, ξ, P) >= 1 - 1 / (8 * d**3),
+    given=[sub_gaussian(P, σ), σ >= 0, columns, d >= 2],
+    trials=20,
+    title="The probability of the event A₂, for d ≥ 2",
+)
+
+event_A_2 = erratum(
+    probability(A_2, ξ, P) >= 1 - 1 / (8 * d**3),
+    given=[sub_gaussian(P, σ), σ >= 0, columns],
+    repair=event_A_2_repaired,
+    trials=20,
+    title="The probability of the event A₂",
+    note="For d = 1 its threshold is 0.",
+)
+
+noise = positives("R_n(α')")
+allowed = minimum(1 / (4 * κ**2 * radius), A / (2 * σ**2))
+on_A_1 = [γ <= γ_max, κ > 0, σ > 0, noise <= 2 * σ**2]
+
+theorem_4_step_size_repaired = claim(
+    allowed <= minimum(ρ / β, D(ref, zeros(d)) / noise),
+    given=on_A_1,
+    effort=0.02,
+    trials=20,
+    title="Proof of Theorem 4, the step size, with ρ/β",
+    note="ρ/β is all that Theorem 2 needs.",
+)
+
+theorem_4_proof_step_size = chain(
+    η,
+    "<=", allowed,
+    "<=", minimum(ρ / (2 * β), D(ref, zeros(d)) / noise),
+    given=[on_A_1, step_size(printed_log)],
+    false_links=[2],
+    repair=theorem_4_step_size_repaired,
+    trials=20,
+    title="Proof of Theorem 4, the step size",
+    note="1/(4κ²R*) equals ρ/β, which is twice ρ/(2β).",
+)  # fmt: skip
+
+ε = positives("ε")
+
+theorem_4_proof_time = chain(
+    (D(ref, zeros(d)) + η * noise) / (η * ε),
+    "<=", 2 * D(ref, zeros(d)) / (η * ε),
+    "<=", radius / (3 * η * ε),
+    given=[γ <= γ_max, η > 0, η * noise <= D(ref, zeros(d))],
+    false_links=[2],
+    repair=lemma_4_upper_repaired,
+    trials=20,
+    title="Proof of Theorem 4, the stopping time",
+    note="The second link is the upper bound of Lemma 4.",
+)  # fmt: skip
+
+equation_11 = erratum(
+    size <= radius,
+    given=[γ <= γ_max, η > 0, η * noise <= A, D(ref, α) <= D(ref, zeros(d)) + η * noise],
+    repair=lemma_5_repaired,
+    trials=20,
+    title="Equation 11, the inclusion",
+    note="It is Lemma 5.",
+)
+
+theorem_4_proof_basic_inequality = chain(
+    r(α),
+    "<=", inner(Z.T @ ξ / n, α - ref) + ε,
+    "<=", norm(Z.T @ ξ, inf) / n * norm(α - ref, 1) + ε,
+    given=[R(α) - R(ref) + r(α) <= ε],
+    trials=20,
+    title="Proof of Theorem 4, the basic inequality from Equation 12",
+)  # fmt: skip
+
+theorem_4_proof_constants = claim(
+    4 * rate / A * (radius + A) + radius * rate / A <= 36 * rate * printed_log,
+    given=[γ <= γ_max, κ > 0, σ > 0, d >= 2],
+    by=small_γ,
+    trials=20,
+    title="Proof of Theorem 4, the constant 36",
+    note="The left side is the basic inequality on the event A₂ and in the ball, with the "
+    "proof's ε.",
+)

@@ -1,0 +1,150 @@
+"""Azizan and Hassibi, Section 5.1: convergence and implicit regularization in linear models.
+
+Statements are reconstructed from the prose. The data may repeat, so T counts steps, not points.
+"""
+
+from mirror_descent import (
+    Σ,
+    D,
+    T,
+    each_step,
+    i,
+    l,
+    m,
+    step,
+    stochastic_mirror_descent,
+    t,
+    w,
+    w_0,
+    y,
+    η,
+    ψ,
+)
+
+from verify import *
+
+x = sequence("x", m)
+
+
+def L(i):
+    return define("L_i", m, lambda w: l(y[i] - inner(x[i], w)))
+
+
+def remainder(i):
+    return define("ψ − ηL_i", m, lambda w: ψ(w) - η * L(i)(w))
+
+
+def interpolates(w):
+    return each_step(y[i] == inner(x[i], w))
+
+
+smd = stochastic_mirror_descent(ψ, L, η, w_0)
+other = vectors("w'", m)
+
+
+def stays_in_span(u):
+    return forall(t <= T, inner(ψ.grad(smd[t]) - ψ.grad(w_0), w - u) == 0)
+
+
+equation_22 = claim(
+    D(w, w_0) - D(w, smd[T]) == D(other, w_0) - D(other, smd[T]),
+    given=[interpolates(w), interpolates(other)],
+    by=stays_in_span(other),
+    trials=10,
+    title="Equation 22 (reconstructed): the fall in divergence is the same for all interpolants",
+)
+
+proposition_8 = claim(
+    D(smd[T], w_0) <= D(w, w_0),
+    given=[convex(ψ), interpolates(w), interpolates(smd[T])],
+    by=stays_in_span(smd[T]),
+    trials=10,
+    title="Proposition 8 (reconstructed), for an iterate that interpolates: no interpolant is "
+    "closer to the start",
+    note="For a limit that is reached only as T → ∞, take that limit in equation_22.",
+)
+
+least_potential_repaired = claim(
+    ψ(smd[T]) <= ψ(w),
+    given=[convex(ψ), ψ.grad(w_0) == zeros(m), interpolates(w), interpolates(smd[T])],
+    by=proposition_8,
+    trials=10,
+    title="From the minimiser of the potential, an interpolating iterate has the least potential",
+)
+
+# SGD with η = 1/‖x‖² fits a single data point in one step.
+point = vectors("x", m)
+solution = named("w_∞", w_0 + inner(point, w - w_0) / norm(point) ** 2 * point)
+
+least_potential = erratum(
+    norm(solution) ** 2 / 2 <= norm(w) ** 2 / 2,
+    given=[norm(point) ** 2 > 0],
+    repair=least_potential_repaired,
+    trials=20,
+    title="If SMD converges to a solution, it is the one with the least potential",
+    note="Shown for SGD on one data point, with the label ⟨x, w⟩. The start must minimise ψ.",
+)
+
+q = rational(11, 10)
+norm_potential = define("ψ", m, lambda w: norm(w, q))
+power_potential = define("ψ", m, lambda w: total(abs(w) ** q) / q)
+
+norm_as_potential_repaired = claim(
+    bregman(power_potential)(other, w) > 0,
+    given=[other != w],
+    effort=0.02,
+    trials=10,
+    title="The power Σ|wⱼ|^1.1 of the norm is strictly convex",
+)
+
+norm_as_potential = erratum(
+    bregman(norm_potential)(other, w) > 0,
+    given=[other != w, w != zeros(m)],
+    repair=norm_as_potential_repaired,
+    trials=20,
+    title="The norm ‖w‖₁.₁ can serve as a potential",
+    note="A potential must be strictly convex, and a norm is linear along every ray.",
+)
+
+proposition_9 = claim(
+    η * Σ(L(i)(smd[i])) <= D(w, w_0),
+    given=[convex(ψ), convex(l), l(0) == 0, each_step(convex(remainder(i))), interpolates(w)],
+    by=[
+        forall(t < T, bregman(remainder(step))(smd[step], smd[t]) >= 0),
+        forall(t < T, bregman(l)(0, y[step] - inner(x[step], smd[t])) >= 0),
+        forall(t < T, D(w, smd[step]) + η * L(step)(smd[step]) <= D(w, smd[t])),
+        forall(t <= T, D(w, smd[t]) + η * Σ(L(i)(smd[i]), t) <= D(w, w_0)),
+    ],
+    trials=10,
+    title="Proposition 9 (reconstructed), convex loss, the finite part: the losses are summable",
+    note="The bound does not depend on T, so a nonnegative loss tends to 0 along the iterates.",
+)
+
+a = positives("a")
+e = named("e_i", y[step] - inner(x[step], smd[t]))
+
+proposition_9_step_size = claim(
+    D(w, smd[step]) <= D(w, smd[t]) - η * l.grad(e) * e / 2,
+    given=[
+        strongly_convex(ψ, a),
+        y[step] == inner(x[step], w),
+        η * norm(x[step]) ** 2 * l.grad(e) ** 2 <= a * l.grad(e) * e,
+    ],
+    by=a * (smd[step] - smd[t]) - η * l.grad(e) * x[step],
+    trials=10,
+    title="Proposition 9 (reconstructed), quasi-convex loss, one step: every interpolant gets "
+    "closer",
+    note="For a quasi-convex loss with its minimum at 0, l′(e)·e ≥ 0, and the last hypothesis is "
+    "the step-size condition η ≤ a|e|/(‖x‖²|l′(e)|).",
+)
+
+proposition_9_limit = not_checked(
+    "Proposition 9, the limit",
+    "That the iterates converge is a statement about a limit, which the language cannot make. "
+    "Its finite parts are proved, and the experiments run the iteration to convergence.",
+)
+
+compressed_sensing_speed = not_checked(
+    "Compressed sensing: SMD is an order of magnitude faster than ℓ₁ optimization",
+    "The text names neither the solver nor the machine. The experiments measure the recovery.",
+)

@@ -1,6 +1,6 @@
 """Flows, integrals and least squares over a ball, which are computed in float64 only.
 
-In a rigorous arithmetic their values are unknown, so no witness ever rests on one.
+In exact arithmetic their values are unknown, so no witness ever rests on one.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,7 @@ import numpy as np
 
 from verify.language.node import Node
 from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.scope import Rule, Scope
 
 # A result is kept only if a coarser one agrees with it to this fraction of its size.
@@ -20,12 +21,11 @@ _FIRST_STEPS, _COARSE_NODES, _FINE_NODES, _NEWTON_STEPS = 4, 6, 9, 25
 def _in_floats(compute: Callable[[Scope, Node], Array]) -> Rule:
     def rule(scope: Scope, node: Node) -> Array:
         arithmetic = scope.arithmetic
-        if arithmetic.rigorous:
+        if isinstance(arithmetic, Exact):
             return scope.filled(node, arithmetic.unknown)
         values = {variable: arithmetic.floats(scope[variable]) for variable in node.free}
         result = compute(Scope(replace(scope.setting, arithmetic=Floats()), values), node)
-        finite = np.isfinite(result)
-        return np.where(finite, arithmetic.array(np.where(finite, result, 0)), arithmetic.unknown)
+        return arithmetic.array(np.where(np.isfinite(result), result, np.nan))
 
     return rule
 

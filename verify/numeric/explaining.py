@@ -8,12 +8,13 @@ import numpy as np
 from verify.enclosure import real
 from verify.language.conditions import conditions
 from verify.language.definitions import stopping_time
-from verify.language.node import Node
+from verify.language.node import TRUE, Node
 from verify.language.operators import RELATIONS
 from verify.numeric import judging
 from verify.numeric import witness as witnesses
 from verify.numeric.evaluation import truth
 from verify.numeric.evaluation.arithmetic import Array
+from verify.numeric.evaluation.ranges import range_of
 from verify.numeric.evaluation.scope import Scope
 from verify.numeric.findings import Violation
 from verify.numeric.lowering.instance import Instance
@@ -36,6 +37,10 @@ def explain(scope: Scope, point: Point) -> Violation:
         scope, part = _narrow(scope, instance, part, state, at)
         if state == truth.UNDEFINED:
             shown["detail"] = _why_undefined(scope, instance, part)
+        elif part.op == "exists" and (nearest := _nearest_miss(scope, instance, part)):
+            at[part.args[0].name], body = str(nearest[0]), part.args[2]
+            shown["detail"] = "No allowed value meets it; the one shown comes closest."
+            shown |= _sides(nearest[1], instance, body) if body.op in RELATIONS else {}
         elif part.op in RELATIONS:
             shown |= _sides(scope, instance, part)
     return Violation(
@@ -72,6 +77,20 @@ def _narrow(
             if allowed == truth.UNDEFINED:
                 break
     return scope, part
+
+
+def _nearest_miss(scope: Scope, instance: Instance, part: Node) -> tuple[int, Scope] | None:
+    index, guard, body = part.args
+    closing = range_of(index, instance.lowerer.lower(guard), TRUE).closing
+    misses = []
+    for position in range(_STEPS) if index.domain == "index" else ():
+        step = scope.at_index(index, position)
+        if any(step[end].state == truth.FALSE for end in closing):
+            break
+        if _state(step, instance, guard) == truth.TRUE:
+            misses.append((step[instance.lowerer.lower(body)].margin.item(), -position))
+    best = -max(misses)[1] if misses else None
+    return None if best is None else (best, scope.at_index(index, best))
 
 
 def _why_undefined(scope: Scope, instance: Instance, part: Node) -> str:

@@ -117,7 +117,7 @@ class Frequency:
     # The exact (Clopper-Pearson) lower bound on the mean probability, at that confidence.
     lower_bound: float
     confidence: float
-    # The largest probability that the claim asked for in any trial.
+    # The probability that the claim asked for, on average over the same draws.
     claimed: float
 
 
@@ -207,7 +207,7 @@ def _pooled(parts: Sequence[Frequency]) -> Frequency | None:
     if len(parts) <= 1:
         return parts[0] if parts else None
     successes, draws = sum(part.successes for part in parts), sum(part.draws for part in parts)
-    return frequency(successes, draws, max(part.claimed for part in parts))
+    return frequency(successes, draws, sum(part.claimed * part.draws for part in parts) / draws)
 
 
 def _hull(spans: Iterable[tuple[Any, Any]]) -> tuple[Any, Any]:

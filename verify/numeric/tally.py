@@ -15,8 +15,8 @@ from verify.numeric.screening import Screened
 class Tally:
     def __init__(self) -> None:
         self.counted = self.undecided = self.trivial = 0
-        # Of a probability claim: how often its event occurred, and the most that it asked for.
-        self.successes, self.draws, self.claimed = 0, 0, 0.0
+        # Of a probability claim: how often its event occurred, and how often it was promised to.
+        self.successes, self.draws, self.promised = 0, 0, 0.0
         self._histogram = np.zeros(len(MARGIN_EDGES) + 1, int)
         self._closest = math.inf
         self._stops: tuple[int, ...] = ()
@@ -44,6 +44,9 @@ class Tally:
                     self._ranges[variable.name] = (float(values.min()), float(values.max()))
 
     def report(self, findings: Findings) -> Findings:
+        seen = None
+        if self.draws:
+            seen = frequency(self.successes, self.draws, self.promised / self.draws)
         return replace(
             findings,
             trials=self.counted,
@@ -54,5 +57,5 @@ class Tally:
             families={name: dict(counts) for name, counts in self._families.items()},
             stopping_times=(self._stops[0], self._stops[1]) if self._stops else None,
             trivial=self.trivial,
-            frequency=frequency(self.successes, self.draws, self.claimed) if self.draws else None,
+            frequency=seen,
         )

@@ -10,6 +10,7 @@ from verify.numeric.evaluation import truth
 from verify.numeric.evaluation.arithmetic import Array
 from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.multiprecision import multiprecision
+from verify.numeric.evaluation.ranges import ordered
 from verify.numeric.hunt import Hunt, Status
 from verify.numeric.sampling.cells import Cell, share_out
 from verify.numeric.screening import Screened
@@ -112,14 +113,16 @@ class Trials:
         with exact.active():
             scope = cell.scope(exact, genes, hunt.meter, steps)
             point = cell.point(scope)
-            for goal in cell.instance.goals:
-                if goal.op in {"ge", "gt"} and goal.args[0].op == "probability":
-                    asked = np.fmin(exact.floats(scope[goal.args[1]]).item(), 1)
-                    tally.claimed = max(tally.claimed, float(asked))
+            promises = [
+                exact.floats(scope[pair[0]]).item()
+                for pair in map(ordered, cell.instance.goals)
+                if pair and pair[1].op == "probability"
+            ]
         if point is not None:
             weighed = estimates.weigh(point, hunt.meter, steps)
             tally.successes += weighed.successes
             tally.draws += weighed.draws
+            tally.promised += weighed.draws * min(max([0.0, *promises]), 1)
             if weighed.state == truth.FALSE:
                 hunt.examine(cell, genes, steps)
 

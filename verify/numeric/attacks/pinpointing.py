@@ -220,7 +220,8 @@ def _go_deep(hunt: Hunt, cell: Cell, spots: list[_Spot], best: Array) -> None:
 def _warn_of_irrational_failure(hunt: Hunt, cell: Cell, exact: Array, rows: Sequence[int]) -> None:
     """A tie in a strict relation, or a pole, at an irrational point can have no witness."""
     sizes, arithmetic = [abs(exact[row, 0]) for row in rows], Lenient(_TIE_BITS)
-    if not all(_MODERATE < size < 1 / _MODERATE for size in sizes):
+    rational = all(simplest_near(size, _BLUR).denominator < 10**30 for size in sizes)
+    if rational or not all(_MODERATE < size < 1 / _MODERATE for size in sizes):
         return
     with arithmetic.active():
         scope = cell.scope(arithmetic, exact, hunt.meter, cell.steps)

@@ -18,7 +18,7 @@ from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.exact import Exact, Lenient
 from verify.numeric.evaluation.work import OutOfTimeError, OutOfWorkError
 from verify.numeric.hunt import Hunt
-from verify.numeric.rationals import decade, simplest_near
+from verify.numeric.rationals import decade, simplest_near, to_digits
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.screening import Screened
 from verify.numeric.witness import Point
@@ -46,6 +46,7 @@ def shrink(hunt: Hunt, cells: Sequence[Cell]) -> None:
         with hunt.meter.allowance(_WORK):
             _moderate(hunt, cells, catch.cell, catch.point)
     with hunt.meter.allowance(_WORK):
+        _round_all(hunt)
         for _ in range(_PASSES):
             before = hunt.catch
             _shorten(hunt)
@@ -110,6 +111,17 @@ def _failing_point(hunt: Hunt, cell: Cell, genes: Array) -> Point | None:
 def _accept(hunt: Hunt, cell: Cell, genes: Array) -> bool:
     point = _failing_point(hunt, cell, genes)
     return point is not None and not hunt.offer(point, cell, _WORK, replacing=True)
+
+
+def _round_all(hunt: Hunt) -> None:
+    """One step for all entries, as a long sequence would use up the budget entry by entry."""
+    catch = hunt.catch
+    if catch and catch.cell and catch.cell.entries > _ENTRIES_AT_ONCE:
+        genes = catch.cell.genes_of(catch.point)
+        for digits in (1, 2, 3, 5):
+            rounded = np.frompyfunc(to_digits, 2, 1)(genes, digits)
+            if _accept(hunt, catch.cell.as_literal, rounded):
+                return
 
 
 def _shorten(hunt: Hunt) -> None:

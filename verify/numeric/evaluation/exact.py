@@ -26,7 +26,7 @@ class Exact(Arithmetic):
         """With `symbolic`, irrational constants keep their formulas, which is slower."""
         self.bits, self._symbolic = bits, symbolic
         self.cost = (1.5 + (bits / 512) ** 1.6) * (4 if symbolic else 1)
-        # Whether any decision so far has rested on a ball.
+        # Whether any value so far has been a ball, so that more precision could help.
         self.used_balls = False
 
     @contextmanager
@@ -41,7 +41,7 @@ class Exact(Arithmetic):
         return np.array([real.pi()], object)
 
     def function(self, name: str, x: Array) -> Array:
-        return _elementary(name, x, self._symbolic)
+        return self._noted(_elementary(name, self._noted(x), self._symbolic))
 
     def divide(self, numerator: Array, denominator: Array) -> Array:
         return _divide(numerator, denominator)
@@ -56,8 +56,7 @@ class Exact(Arithmetic):
         return _larger.reduce(vector)
 
     def signs(self, x: Array) -> Array:
-        self.used_balls = self.used_balls or any(map(real.is_enclosed, x.flat))
-        return _signs(x).astype(np.uint8)
+        return _signs(self._noted(x)).astype(np.uint8)
 
     def floats(self, x: Array) -> Array:
         return _approximate(x).astype(float)
@@ -69,16 +68,20 @@ class Exact(Arithmetic):
         return _nonnegative(x)
 
     def rounded(self, x: Array) -> Array:
-        return _bounded(x)
+        return self._noted(_bounded(x))
 
     def short(self, x: Array, side: int = 0) -> Array:
         return np.frompyfunc(real.short, 2, 1)(x, side)
 
     def top_eigenvalue(self, symmetric: Array) -> Array:
-        return _each_point(matrices.top_eigenvalue, symmetric)
+        return self._noted(_each_point(matrices.top_eigenvalue, symmetric))
 
     def solve(self, matrix: Array, vector: Array) -> Array:
         return _each_point(matrices.solve, matrix, vector)
+
+    def _noted(self, x: Array) -> Array:
+        self.used_balls = self.used_balls or any(map(real.is_enclosed, x.flat))
+        return x
 
 
 class Lenient(Exact):

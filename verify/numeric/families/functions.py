@@ -77,7 +77,7 @@ def _linear(parameters: Parameters) -> Function:
     slope, offset = parameters.point("slope"), parameters.real("offset", True)
     return Function(
         value=lambda x: inner(slope, x) + offset,
-        gradient=lambda x: slope + 0 * x,
+        gradient=lambda _: slope,
         least=(ZERO,),
         greatest=(ZERO,),
         steepness=make("sqrt", inner(slope, slope)),
@@ -247,10 +247,10 @@ def _box(parameters: Parameters) -> Function:
 DIFFERENTIABLE: dict[str, Family] = {
     "euclidean": _placed(lambda parameters: _diagonal(parameters.positive("curvature"))),
     "weighted_quadratic": _placed(lambda parameters: _diagonal(parameters.point("weights"))),
+    "linear": _linear,
     "huber": _placed(_huber),
     "two_slope": _placed(_two_slope),
     "rotated_quadratic": _placed(_rotated_quadratic),
-    "linear": _linear,
     "hyperbolic_entropy": _placed(_hyperbolic_entropy),
     "p_norm": _placed(_p_norm),
     "cosh": _placed(_cosh),

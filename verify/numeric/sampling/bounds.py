@@ -98,6 +98,9 @@ def _bounds_on_terms(piece: Node, sequence: Node) -> list[Bound] | None:
     index, guard, body = piece.args if piece.op == "forall" else (None, TRUE, piece)
     if body.op not in RELATIONS or sequence in guard.free:
         return None
+    if any(node.op in {"recurrence", "sum"} and sequence in node.free for node in walk(body)):
+        # Each term would run the whole loop again.
+        return None
     terms = [node for node in walk(body) if node.op == "at" and node.args[0] is sequence]
     offsets = {term: _offset(term.args[1], index) for term in terms}
     known = {term: offset for term, offset in offsets.items() if offset is not None}

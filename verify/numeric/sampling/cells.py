@@ -68,14 +68,14 @@ class Cell:
 
     @cached_property
     def effort(self) -> int:
-        """About how many operations one point takes, with each loop counted as one step."""
+        """About how many operations one point takes, with a search counted as one step."""
         total = self.entries
         for node in self.instance.nodes:
             across = self._shape(node.args[0])[-1] if node.op == "matmul" else 1
             total += math.prod(self._shape(node)) * across * bool(node.args)
             if node.op == "operator_norm" or node.data in {"top curvature", "stretch", "preimage"}:
                 total += 4 * max(self.sizes.values(), default=1) ** 3
-        return total
+        return total * (1 + self.horizon // 4)
 
     @cached_property
     def steps(self) -> int:

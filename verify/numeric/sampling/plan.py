@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from verify.language.node import ONE, TRUE, Node, make, walk
+from verify.language.node import ONE, TRUE, Node, equal, make, walk
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import is_integer
 from verify.language.substitution import substitute
@@ -47,6 +47,10 @@ class Plan:
         self._free = [v for v in instance.variables if v not in instance.dimensions]
         self._pieces = [_Piece(part, part) for part in self._required()]
         self._pieces += [_Piece(part, None) for tip in instance.advice() for part in pieces(tip)]
+        if variant:
+            # A goal `a != b` fails only on the equation.
+            ties = [equal(*goal.args) for goal in instance.goals if goal.op == "ne"]
+            self._pieces += [_Piece(tie, None) for tie in ties[:1]]
         # Hypotheses about the sizes alone, which are chosen before anything is drawn.
         self.on_sizes = [
             piece.current

@@ -1,7 +1,6 @@
 """Which families, sizes and horizons are tried, and in what order: the simplest first."""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -19,7 +18,7 @@ from verify.numeric.lowering.instance import Instance, abstract_variables
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.sampling.plan import Plan
 
-_MOST_INSTANCES, _MOST_TRIED, _LARGEST = 12, 48, 100_000
+_MOST_INSTANCES, _MOST_TRIED, _LARGEST = 12, 40, 100_000
 # Ranges of sizes. A cell takes its turn in `_TIERS`, and each of its sizes is in that range or small.
 _SIZES = np.array([(1, 1), (2, 2), (3, 3), (4, 8), (9, 30), (31, 400)])
 _TIERS, _CANDIDATES = (3, 2, 4, 3, 5, 2), 512
@@ -36,6 +35,7 @@ class Schedule:
         instances = list(itertools.islice(self._instances(statement, users), _MOST_INSTANCES))
         self.plans = [Plan(instance) for instance in instances]
         stated = any(hypothesis.source.op == "eq" for i in instances for hypothesis in i.hypotheses)
+        stated = stated or any(goal.op == "ne" for i in instances for goal in i.goals)
         if len(instances) == 1 and stated:
             self.plans.append(Plan(instances[0], variant=1))
 
@@ -109,13 +109,17 @@ class Schedule:
 
 
 def _spread(counts: list[int]) -> Iterator[tuple[int, ...]]:
-    """Combinations that meet every option of each kind early, and repeat none."""
-    seen: dict[tuple[int, ...], None] = {}
+    """Every option of each kind at least once, and then all combinations, the simplest first."""
     longest = max(counts, default=1)
-    for turn in range(min(math.prod(counts), _MOST_TRIED) * 2):
-        picks = tuple(
-            (turn + place * (turn // longest)) % count for place, count in enumerate(counts)
-        )
+    aligned = (tuple(turn % count for count in counts) for turn in range(longest))
+    rising = (
+        picks
+        for top in range(longest)
+        for picks in itertools.product(*(range(min(count, top + 1)) for count in counts))
+        if top in picks
+    )
+    seen = set()
+    for picks in itertools.chain(aligned, rising):
         if picks not in seen:
-            seen[picks] = None
+            seen.add(picks)
             yield picks

@@ -10,7 +10,7 @@ from fractions import Fraction
 from math import prod
 
 from verify.kernel.elementary import Elementary
-from verify.kernel.ratios import Monomial, Polynomial, Ratio
+from verify.kernel.ratios import Monomial, Polynomial, Ratio, multiply
 from verify.language.definitions import next_term, recurrence_parts, unfold
 from verify.language.node import Node, Shape, fresh, make, variable, zero
 from verify.language.operators import ELEMENTARY, ENTRYWISE, Sort
@@ -129,20 +129,27 @@ class Algebra(Elementary):
         self, top: Ratio, below: dict[Polynomial, int], shape: Shape, matrix: Node | None
     ) -> Ratio:
         """Splits top's numerator into scalar coefficients times units, which have none."""
-        groups: dict[Monomial, list[tuple[Monomial, Fraction]]] = {}
+        terms: list[tuple[Monomial, Fraction]] = []
+        quotients = []
         for monomial, coefficient in top.numerator:
             entries = tuple(item for item in monomial if self.nodes[item[0]].shape)
             scalars = tuple(item for item in monomial if not self.nodes[item[0]].shape)
-            groups.setdefault(entries, []).append((scalars, coefficient))
-        parts = []
-        for entries, terms in groups.items():
             key = (matrix, shape, entries, frozenset(below.items()))
             if key not in self._images:
-                ratio = Ratio.polynomial([(entries, Fraction(1))]) * Ratio.over(below)
-                unit = self.node(ratio.cancelled(), shape)
-                self._images[key] = self.atom(matrix @ unit) if matrix else self._total(unit)
-            parts.append(Ratio.polynomial(terms) * self._images[key])
-        return Ratio.sum(parts)
+                unit = Ratio.polynomial([(entries, Fraction(1))])
+                unit = (unit * Ratio.over(below)).cancelled() if below else unit
+                self._images[key] = (
+                    self.atom(matrix @ self.node(unit, shape))
+                    if matrix
+                    else self._total(unit, shape)
+                )
+            image = self._images[key]
+            scaled = [(multiply(own, scalars), coefficient * c) for own, c in image.numerator]
+            if image.denominator:
+                quotients.append(Ratio.polynomial(scaled) * image.over_denominator())
+            else:
+                terms += scaled
+        return Ratio.sum([Ratio.polynomial(terms), *quotients])
 
     def _product(self, matrix: Node, vector: Node) -> Ratio:
         transposed = matrix.op == "transpose"
@@ -159,19 +166,19 @@ class Algebra(Elementary):
             return self.form(parts[0] @ vector)
         return self.form(core.with_args(part @ vector if part.shape else part for part in parts))
 
-    def _total(self, unit: Node) -> Ratio:
+    def _total(self, unit: Ratio, shape: Shape) -> Ratio:
         """The sum of the entries of a product of vector atoms, in one way for equal sums."""
-        if unit.op == "fill":
-            return self.form(unit.shape[0])
-        form = self.form(unit)
-        monomial = form.numerator[0][0] if len(form.numerator) == 1 else ()
+        if not unit.atoms:
+            return self.form(shape[0])
+        ((monomial, _),) = unit.numerator
         factors = [self.nodes[a] for a, power in monomial for _ in range(min(power, 3))]
         marked = [factor for factor in factors if factor.op in {"matmul", "basis"}]
-        pair = len(factors) == 2 and not form.denominator
-        if len(marked) != 1 and not pair:
-            return self.atom(make("total", unit))
-        right = max(marked or factors, key=lambda factor: factor.op == "basis")
-        left = self.node((form / self.form(right)).cancelled(), unit.shape)
+        if len(factors) == 2 and not unit.denominator:
+            left, right = sorted(factors, key=lambda factor: factor.op == "basis")
+        elif len(marked) == 1:
+            left, right = self.node((unit / self.atom(marked[0])).cancelled(), shape), marked[0]
+        else:
+            return self.atom(make("total", self.node(unit, shape)))
         if right.op == "basis":
             return self.form(make("entry", left, right.args[0]))
         return self._inner(left, right)

@@ -42,8 +42,13 @@ class Ratio:
 
     @staticmethod
     def polynomial(terms: Iterable[tuple[Monomial, Fraction]]) -> Ratio:
-        """The sum of terms whose monomials are distinct."""
-        return Ratio(_thaw(tuple(terms)))
+        collected: dict[Monomial, Fraction] = {}
+        for monomial, value in terms:
+            collected[monomial] = collected[monomial] + value if monomial in collected else value
+        frozen = tuple(sorted(term for term in collected.items() if term[1]))
+        result = Ratio(_thaw(frozen))
+        result.numerator = frozen
+        return result
 
     @staticmethod
     def over(denominator: Mapping[Polynomial, int]) -> Ratio:
@@ -155,11 +160,22 @@ class Ratio:
     def _divided(self, factor: Polynomial) -> Any:
         """The numerator over `factor`, or None if that leaves a remainder."""
         if len(factor) == 1:
-            element, divisor = _align(self._element, _thaw(factor))
-            atom = factor[0][0][0][0]
-            return element.quo_term(divisor.LT) if all(m[atom] for m in element) else None
+            atom, element = factor[0][0][0][0], self._element
+            if atom >= element.ring.ngens or not all(monomial[atom] for monomial in element):
+                return None
+            return element.quo_term(element.ring.gens[atom].LT)
         quotient, remainder = self.divided_by(factor, ())
         return None if remainder else quotient._element
+
+
+def multiply(left: Monomial, right: Monomial, power: int = 1) -> Monomial:
+    """left × right ** power."""
+    if not right:
+        return left
+    powers = dict(left)
+    for atom, exponent in right:
+        powers[atom] = powers.get(atom, 0) + power * exponent
+    return tuple(sorted(item for item in powers.items() if item[1]))
 
 
 def single(atom: int) -> Polynomial:
@@ -239,8 +255,7 @@ def _thaw(polynomial: Polynomial) -> Any:
         exponents = [0] * ring.ngens
         for atom, power in monomial:
             exponents[atom] = power
-        if coefficient:
-            terms[tuple(exponents)] = QQ(coefficient.numerator, coefficient.denominator)
+        terms[tuple(exponents)] = QQ(coefficient.numerator, coefficient.denominator)
     return ring.zero.new(terms)
 
 

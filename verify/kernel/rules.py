@@ -5,6 +5,7 @@ brings in must first be shown to be defined, which keeps every fact defined.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from verify.kernel import certificate as steps
@@ -146,6 +147,7 @@ def _belongs(value: Node, declared: Node) -> Iterator[Node]:
         yield from defined(make("forall", point, TRUE, equal(used, used)))
 
 
+@lru_cache(maxsize=1 << 10)
 def _cite(statement: Statement, values: tuple[Node, ...]) -> Inference:
     """A statement holds for all values of its variables, so it holds for these."""
     _require(len(values) == len(statement.variables), "a citation gives one value a variable")

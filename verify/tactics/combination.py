@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from verify.kernel.certificate import Combine, Proof, Term
 from verify.kernel.logic import gap, has_entries, is_comparison
-from verify.kernel.ratios import Monomial, Ratio
+from verify.kernel.ratios import Monomial, Ratio, multiply
 from verify.language.node import Node, walk
 from verify.language.signs import NOUGHT, POSITIVE
 from verify.language.substitution import substitute
 from verify.tactics.branch import Branch, Refuter, no_search
 from verify.tactics.budget import Budget
-from verify.tactics.rows import UNIT, Laurent, Row, Rows, as_ratio, multiply, shifted
+from verify.tactics.rows import UNIT, Laurent, Row, Rows, as_ratio, shifted
 from verify.tactics.solvers import Problem, Solution, solve
 from verify.tactics.squares import Squares, square_families
 from verify.tactics.terms import Terms

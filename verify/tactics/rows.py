@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from verify.kernel.context import Context
 from verify.kernel.logic import gap
-from verify.kernel.ratios import Monomial, Ratio, single
+from verify.kernel.ratios import Monomial, Ratio, multiply, single
 from verify.language.node import Node
 from verify.language.signs import (
     NEGATIVE,
@@ -48,16 +48,6 @@ class Row(NamedTuple):
 
 
 UNIT = Row((), Ratio.of(1), {(): Fraction(1)}, POSITIVE)
-
-
-def multiply(left: Monomial, right: Monomial, power: int = 1) -> Monomial:
-    """left × right ** power."""
-    if not right:
-        return left
-    powers = dict(left)
-    for atom, exponent in right:
-        powers[atom] = powers.get(atom, 0) + power * exponent
-    return tuple(sorted(item for item in powers.items() if item[1]))
 
 
 def shifted(polynomial: Laurent, monomial: Monomial) -> Laurent:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from verify.kernel.certificate import Term
-from verify.kernel.ratios import Monomial
+from verify.kernel.ratios import Monomial, multiply
 from verify.language.node import ONE, Node, fold, inner
-from verify.tactics.rows import Row, Rows, as_ratio, multiply, shifted
+from verify.tactics.rows import Row, Rows, as_ratio, shifted
 from verify.tactics.solvers import Block, Square
 
 

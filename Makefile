@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: report test lint baseline experiments
+.PHONY: report test lint baseline experiments bench
 
 report: $(READY)
 	$(BIN)/verify run
@@ -24,6 +24,10 @@ baseline: $(READY)
 
 experiments: $(READY)
 	$(BIN)/python -m experiments
+
+bench: $(READY)
+	$(BIN)/pip install --quiet --editable ".[bench]"
+	$(BIN)/python -m benchmarks
 
 $(READY): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv

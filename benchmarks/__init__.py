@@ -1,0 +1,1 @@
+"""Ours beside each peer in one run. docs/performance.md has the method and the figures."""

@@ -65,9 +65,11 @@ def test_the_ini_option_names_the_folders(project):
     assert list(project.verdicts()) == ["paper.square"]
 
 
-def test_collecting_or_a_duplicate_id_writes_no_report(project):
+def test_a_session_that_checks_nothing_writes_no_report(project):
     project.claims(PAPER)
     assert project.pytest("--collect-only") == 0
+    project.write("empty.json", '{"format": 1, "claims": []}')
+    assert project.pytest("--baseline empty.json -k 'a and'") == pytest.ExitCode.USAGE_ERROR
     project.claims(PAPER, "identities/paper/copy.py")
     assert project.pytest() == pytest.ExitCode.INTERRUPTED
     assert "paper.square is used twice" in project.out

@@ -20,6 +20,8 @@ from verify.run.session import Request, Session
 from verify.run.summary import closing_words
 from verify.run.workers import Pool
 
+_UNTROUBLED = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
+
 
 @dataclass(frozen=True)
 class _Share:
@@ -51,7 +53,6 @@ class Driver:
         self._campaign: Campaign | None = None
         self._steps: Iterator[float] = iter(())
         self._run: Run | None = None
-        self._collection_failed = False
 
     def collector(self, path: Path, parent: pytest.Collector) -> list[pytest.Collector]:
         if not holds_claims(path):
@@ -90,24 +91,22 @@ class Driver:
     # First, since pytest-xdist sends a worker's output from this same hook.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        request, catalogue = self._session.request, self._session.catalogue
         if self._worker_output is not None:
             share = _Share(self._files, self._selected, list(self._results.values()))
             self._worker_output["verify"] = to_json(share)
-        elif self._selected or catalogue.failures or request.baseline:
-            if self._config.getoption("collectonly") or (
-                self._collection_failed and not self._results
-            ):
-                return
+        elif self._has_news(session):
             self._run = self._session.finish(self._selected, self._results)
-            untroubled = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
-            failed = not replace(self._run, partial=False).passed
-            if failed and session.exitstatus in untroubled:
+            # Claims can be left unfinished on purpose, by a mark that skips them.
+            if not replace(self._run, partial=False).passed and session.exitstatus in _UNTROUBLED:
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        # pytest then runs nothing, and the last reports are worth more than empty ones.
-        self._collection_failed |= report.failed
+    def _has_news(self, session: pytest.Session) -> bool:
+        """A session that never got to its claims leaves the last reports as they are."""
+        if self._campaign or self._results:
+            return True
+        ran = session.exitstatus in (*_UNTROUBLED, pytest.ExitCode.TESTS_FAILED)
+        to_report = self._session.catalogue.failures or self._session.request.baseline
+        return bool(ran and to_report and not self._config.getoption("collectonly"))
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if run := self._run:

@@ -46,11 +46,10 @@ def pytest_collect_file(
     return [*claims, *(collectors if is_test else [])]
 
 
-@pytest.hookimpl(optionalhook=True)
-def pytest_testnodedown(node: Any) -> None:
-    """pytest-xdist calls this in the main process, which collects nothing itself."""
-    if share := getattr(node, "workeroutput", {}).get("verify"):
-        _driver(node.config).absorb(share)
+def pytest_runtest_logreport(report: Any) -> None:
+    # Only in pytest-xdist's main process, which collects nothing itself, has a report a node.
+    if hasattr(report, "verify_share") and hasattr(report, "node"):
+        _driver(report.node.config).absorb(report.verify_share)
 
 
 def _driver(config: pytest.Config) -> "Driver":

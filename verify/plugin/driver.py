@@ -25,7 +25,7 @@ _UNTROUBLED = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 @dataclass(frozen=True)
 class _Share:
-    """What a pytest-xdist worker hands to the main process."""
+    """What a pytest-xdist worker has to tell the main process. It lists its tests only once."""
 
     files: list[str]
     selected: list[str]
@@ -35,12 +35,12 @@ class _Share:
 class Driver:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self._worker_output: dict[str, str] | None = getattr(config, "workeroutput", None)
+        self._is_worker = hasattr(config, "workerinput")
         options = {name: config.getoption(f"verify_{name}") for name in RUN_OPTIONS}
         # A single test, named with ::, says nothing of which other claims should exist.
         paths = tuple(Path(argument) for argument in config.args if "::" not in argument)
         request = Request.of(Selection(paths, config.getoption("keyword")), options)
-        if self._worker_output is not None:
+        if self._is_worker:
             request = replace(request, jobs=1)
         try:
             self._session = Session(request)
@@ -53,6 +53,8 @@ class Driver:
         self._campaign: Campaign | None = None
         self._steps: Iterator[float] = iter(())
         self._run: Run | None = None
+        # How many results a worker has sent; None until its first report.
+        self._sent: int | None = None
 
     def collector(self, path: Path, parent: pytest.Collector) -> list[pytest.Collector]:
         if not holds_claims(path):
@@ -88,13 +90,19 @@ class Driver:
                 self._pool.close()
         return outcome
 
-    # First, since pytest-xdist sends a worker's output from this same hook.
-    @pytest.hookimpl(tryfirst=True)
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, Any, Any]:
+        """A worker's results travel with its test reports, so an interruption loses none."""
+        report = yield
+        if self._is_worker and self._sent != len(self._results):
+            collected = (self._files, self._selected) if self._sent is None else ([], [])
+            new = list(self._results.values())[self._sent :]
+            report.verify_share = to_json(_Share(*collected, new))
+            self._sent = len(self._results)
+        return report
+
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self._worker_output is not None:
-            share = _Share(self._files, self._selected, list(self._results.values()))
-            self._worker_output["verify"] = to_json(share)
-        elif self._has_news(session):
+        if not self._is_worker and self._has_news(session):
             self._run = self._session.finish(self._selected, self._results)
             # Claims can be left unfinished on purpose, by a mark that skips them.
             if not replace(self._run, partial=False).passed and session.exitstatus in _UNTROUBLED:
@@ -120,7 +128,7 @@ class Driver:
                 self._campaign = self._session.campaign(self._pool)
                 self._results = self._campaign.results
                 # Alone, pytest has every core work ahead. A worker cannot know its next test.
-                ahead = self._selected if self._worker_output is None else []
+                ahead = [] if self._is_worker else self._selected
                 self._steps = self._campaign.run(self._session.catalogue.needed(ahead))
             while id not in self._results and next(self._steps, None) is not None:
                 pass

@@ -14,7 +14,7 @@ from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.exact import Exact, Lenient
 from verify.numeric.evaluation.scope import Scope
 from verify.numeric.evaluation.work import Meter
-from verify.numeric.findings import Options, Origin, Violation, Witness
+from verify.numeric.findings import DEFAULT_TRIALS, Options, Origin, Violation, Witness
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.sampling.roots import Anchor
 from verify.numeric.witness import Point
@@ -23,7 +23,7 @@ from verify.numeric.witness import Point
 _BITS, _TIE_BITS = 256, 1024
 _WORK_PER_POINT, _WORK_PER_DOUBT = 4e6, 3e4
 _MOST_DOUBTS, _MOST_SUSPECTS, _TESTS_PER_SHARD = 24, 8, 2
-_SIMPLE_HEIGHT = 400
+_SIMPLE_HEIGHT, _LEAST_SCALE, _WORK_TO_SPECULATE = 400, 0.2, 1.5e5
 _STRENGTH = {"undefined": 1, "rejected": 2, "refuted": 3}
 
 
@@ -50,12 +50,16 @@ class Hunt:
     def __init__(self, claim: Claim, options: Options) -> None:
         self.claim, self.options = claim, options
         self.meter = Meter(options.deadline)
+        # An author who asks for fewer trials of a claim that should hold gets a shorter search too.
+        share = min(claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS) / DEFAULT_TRIALS
+        self.scale = 1.0 if claim.kind == "erratum" else max(share**0.5, _LEAST_SCALE)
+        self._speculation = _WORK_TO_SPECULATE * self.scale
         self.families = claim.families
         self.catch: Catch | None = None
         self.admissible_point: Witness | None = None
         # Points where a conclusion certainly fails but which no witness could be made from.
         self.suspects: list[tuple[Cell, Array]] = []
-        # Whether draws pointed to a failure, which an exact test may not have confirmed.
+        # Whether draws or mpmath pointed to a failure that exact arithmetic did not confirm.
         self.unconfirmed = False
         self.warnings: list[str] = []
         self._doubts = _MOST_DOUBTS
@@ -70,6 +74,11 @@ class Hunt:
     def settled(self) -> bool:
         """Whether nothing better can be found, other than a smaller witness."""
         return self.catch is not None and self.catch.strength in {(3, True), (2, True)}
+
+    @property
+    def may_speculate(self) -> bool:
+        """Whether there is work left for ties and missing values, which seldom come to anything."""
+        return self._speculation > 0
 
     def offer(
         self,
@@ -92,21 +101,21 @@ class Hunt:
             self.catch = catch
         return ""
 
-    def nominate(self, cell: Cell, genes: Array, most: int = 3, steps: int | None = None) -> None:
+    def nominate(self, cell: Cell, genes: Array, most: int = 3) -> None:
         """Examine the earliest columns of each kind that float64 cannot clear."""
         if not genes.shape[1] or self.settled:
             return
-        seen = screening.screen(cell, Floats().array(genes), self.meter, True, steps=steps)
+        seen = screening.screen(cell, Floats().array(genes), self.meter, careful=True)
         possible = (seen.admissible | (genes.dtype == object)) & ~seen.exhausted
-        clear = (seen.state == truth.TRUE) & (seen.margins > seen.noise).all(axis=0)
-        robust = (seen.worst < 0) & (seen.state == truth.FALSE) & seen.admissible & ~seen.borderline
-        missing = seen.state & truth.UNDEFINED != 0
-        kinds = [robust, (seen.state == truth.FALSE) & ~robust, missing & (self.catch is None)]
-        kinds.append(~clear & (seen.state == truth.TRUE) & (not cell.instance.has_loops))
-        for kind in kinds:
-            columns = np.flatnonzero(kind & possible)[:most]
-            if len(columns) and not self.settled:
-                self.examine(cell, genes[:, columns], steps, until_settled=True)
+        false, true = seen.state == truth.FALSE, seen.state == truth.TRUE
+        robust = false & (seen.worst < 0) & seen.admissible & ~seen.borderline
+        missing = (seen.state & truth.UNDEFINED != 0) & (self.catch is None)
+        close = true & (seen.margins <= seen.noise).any(axis=0)
+        for kind in (robust, missing, false & ~robust, close):
+            columns, start = np.flatnonzero(kind & possible)[:most], self.meter.spent
+            if len(columns) and (kind is robust or self.may_speculate):
+                self.examine(cell, genes[:, columns], until_settled=True)
+                self._speculation -= (self.meter.spent - start) * (kind is not robust)
 
     def examine(
         self,

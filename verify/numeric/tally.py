@@ -1,4 +1,4 @@
-"""Running totals of the trials, in constant memory."""
+"""Running totals of the draws and the trials, in constant memory."""
 
 import math
 from collections import Counter
@@ -14,7 +14,7 @@ from verify.numeric.screening import Screened
 
 class Tally:
     def __init__(self) -> None:
-        self.counted = self.undecided = self.trivial = 0
+        self.screened = self.counted = self.undecided = self.trivial = 0
         # Of a probability claim: how often its event occurred, and how often it was promised to.
         self.successes, self.draws, self.promised = 0, 0, 0.0
         self._histogram = np.zeros(len(MARGIN_EDGES) + 1, int)
@@ -49,6 +49,7 @@ class Tally:
             seen = frequency(self.successes, self.draws, self.promised / self.draws)
         return replace(
             findings,
+            screened=self.screened,
             trials=self.counted,
             undecided=self.undecided,
             closest_margin=self._closest if math.isfinite(self._closest) else None,

@@ -21,11 +21,13 @@ _MOST_AT_ONCE, _BATCH_EFFORT = 256, 30_000
 # Telling points are sought quickly, then patiently; after that any admissible point will do.
 _QUICK_ROUNDS, _STEERED_ROUNDS, _ROUNDS = 2, 5, 14
 _TRIVIAL_SHARE = 0.25
-_WORK_TO_STEER, _WORK_PER_BATCH = 3e6, 4e6
+_WORK_TO_STEER, _WORK_PER_BATCH = 2e6, 4e6
 # Digits that a trial may lose before its result counts as a close call.
 _GUARD_DIGITS = 15
 # With this much noise float64 has lost every digit, and mpmath may have too.
 _ALL_NOISE = 1e-3
+# The same for parts that are only approximated, whose errors are far above those of rounding.
+_APPROXIMATE_NOISE, _APPROXIMATE_TIE = 1e-12, 1e-4
 
 
 class Trials:
@@ -76,8 +78,9 @@ class Trials:
         trivial = found.trivial[: max(most_trivial, 0)]
         chosen = np.r_[found.telling[: quota - min(len(trivial), quota // 4)], trivial][:quota]
         seen, tally = found.seen, self._tally
+        most_noise = _APPROXIMATE_NOISE if cell.instance.is_approximate else _ALL_NOISE
         for columns in _batches(cell, seen, chosen):
-            unsure = seen.borderline[columns] | (seen.noise[:, columns] > _ALL_NOISE).any(axis=0)
+            unsure = seen.borderline[columns] | (seen.noise[:, columns] > most_noise).any(axis=0)
             status, margins = np.full(len(columns), Status.UNDECIDED), np.full(len(columns), np.nan)
             steps = cell.steps + 3 * int(seen.stop[columns].max())
             with self._hunt.meter.allowance(_WORK_PER_BATCH):
@@ -94,16 +97,23 @@ class Trials:
             scope = cell.scope(self._arithmetic, genes, hunt.meter, steps, draws=draws, seed=seed)
             clear = judging.leeway(scope, instance, self._tolerance) >= 0
             state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
-        clear = clear & ~unsure & (abs(margin) > self._tolerance)
-        status, margin = np.full(count, Status.UNDECIDED), margin.copy()
-        status[clear & (state == truth.TRUE)] = Status.PASSED
-        if hunt.settled and not instance.chances:
-            status[clear & (state == truth.FALSE)] = Status.FAILED
+        clear, margin = clear & ~unsure, margin.copy()
+        status = np.full(count, Status.UNDECIDED)
+        status[clear & (state == truth.TRUE) & (margin > self._tolerance)] = Status.PASSED
+        failing = clear & (state == truth.FALSE) & (margin < -_ALL_NOISE) & (not instance.chances)
+        if hunt.settled:
+            status[failing] = Status.FAILED
         # Rounding alone can seem to meet hypotheses that nothing meets.
         close = (status == Status.UNDECIDED) | (not self._tally.counted)
         if close.any():
-            status[close], exact = hunt.examine(cell, genes[:, close], steps)
+            decided, exact = hunt.examine(cell, genes[:, close], steps)
+            if instance.is_approximate:
+                # Arb can speak only for the hypotheses, and a tie is as much as float64 can show.
+                met = (clear & (state & truth.UNDEFINED == 0) & (margin > -_APPROXIMATE_TIE))[close]
+                decided = np.where(met & (decided == Status.UNDECIDED), Status.PASSED, decided)
+            status[close] = decided
             margin[close] = np.where(np.isnan(exact), np.fmax(margin[close], 0), exact)
+        hunt.unconfirmed |= bool((failing & (status == Status.UNDECIDED)).any())
         for column in np.flatnonzero(status >= Status.PASSED) if instance.chances else ():
             self._count_events(cell, genes[:, [column]], steps)
         return status, margin

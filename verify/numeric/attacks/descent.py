@@ -6,7 +6,7 @@ which is how it follows the edge of a hypothesis.
 """
 
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.random import Generator
@@ -28,7 +28,16 @@ Cost: TypeAlias = Callable[[Screened, Array], Array]
 CHAINS, _CHILDREN, _REPEATS, _LOCAL = 6, 32, 2, 10
 # Above the cost of any admissible point with a margin.
 NO_MARGIN, _INADMISSIBLE = 1e4, 2e4
-_FIRST_ROUNDS, _MEMORY = 4, 6
+_WORK, _ROUNDS, _MOST_EFFORT, _MEMORY = 7e5, (4, 8, 16, 32, 32), 800, 6
+# A chain this near to 0 has most likely found a tie.
+_TIE = 1e-7
+
+
+class Lead(NamedTuple):
+    """Promising points of a cell, the best first."""
+
+    cell: Cell
+    genes: Array
 
 
 def targets_of(cell: Cell) -> list[Node]:
@@ -62,11 +71,16 @@ class Descent:
     def best(self) -> Array:
         return self.genes[:, np.argsort(self.values, kind="stable")]
 
+    @property
+    def promise(self) -> float:
+        """The least cost among the chains that still have somewhere to go."""
+        return float(self.values[self.values > _TIE].min(initial=NO_MARGIN))
+
     def step(self) -> None:
         generator, chains = self._generator, np.arange(CHAINS)
         parents = self.genes.repeat(_CHILDREN, axis=1)
         self._fresh = np.roll(self._fresh, 1, axis=1)
-        self._meter.spend(500 + parents.size * 0.1)
+        self._meter.spend(700 + parents.size * 0.15)
         with np.errstate(all="ignore"):
             children = genetics.mutate(self.cell, parents, self._fresh, generator)
             guided = children.reshape(-1, CHAINS, _CHILDREN)
@@ -121,24 +135,43 @@ def _towards(here: Array, there: Array, share: Array) -> Array:
     return np.clip(np.where(here == there, here, moved), -1e150, 1e150)
 
 
-def race(hunt: Hunt, descents: list[Descent], work: float, most_rounds: int) -> None:
+def descend(hunt: Hunt, leads: Sequence[Lead]) -> list[Lead]:
+    """Race a descent from each lead; returns the points that came closest to failing."""
+    generator, work = hunt.generator(5), _WORK * hunt.scale
+    least = min((lead.cell.effort for lead in leads), default=0)
+    descents: list[Descent] = []
+    with hunt.meter.allowance(work / 6):
+        for cell, genes in leads:
+            # A false equation is false almost everywhere, and its margin has no slope to follow.
+            flat = hunt.admissible_point and all(target.op == "eq" for target in targets_of(cell))
+            if cell.effort <= max(_MOST_EFFORT, least) and not flat:
+                for absolute in (
+                    (False,) if cell.sizes or cell.instance.has_loops else (False, True)
+                ):
+                    descents.append(Descent(cell, genes, generator, hunt.meter, absolute))
+    with hunt.meter.allowance(work):
+        _race(hunt, [descent for descent in descents if (descent.values != NO_MARGIN).any()], work)
+    descents.sort(key=lambda descent: descent.values.min())
+    return [Lead(descent.cell, descent.best[:, :1]) for descent in descents]
+
+
+def _race(hunt: Hunt, running: list[Descent], work: float) -> None:
     """Run the descents in turn, dropping the worse half whenever their rounds double."""
-    running, rounds, done = descents, _FIRST_ROUNDS, 0
-    stages = max(len(descents) - 1, 1).bit_length() + 1
-    while running and done < most_rounds and work > 0:
-        start = hunt.meter.spent
+    for stage, rounds in enumerate(_ROUNDS):
+        start, share = hunt.meter.spent, work / (len(_ROUNDS) - stage) / max(len(running), 1)
         for descent in running:
-            limit = hunt.meter.spent + work / max(stages, 1) / len(running)
-            for turn in range(rounds):
+            limit = hunt.meter.spent + share
+            for _ in range(rounds):
                 descent.step()
-                if descent.values.min() < 0 or (turn and hunt.meter.spent > limit):
+                if descent.values.min() < 0 or hunt.meter.spent > limit:
                     break
-            hunt.nominate(descent.cell, descent.genes[:, descent.values < 0])
+            failing = descent.genes[:, descent.values < 0]
+            with hunt.meter.exemption():
+                hunt.nominate(descent.cell, failing)
             if hunt.settled:
                 return
             # A violation that could not be certified is noise, and would trap its chain.
             descent.values[descent.values < 0] = NO_MARGIN
-        running = sorted(running, key=lambda descent: descent.values.min())
-        running = running[: max((len(running) + 1) // 2, 2)]
-        work, stages = work - (hunt.meter.spent - start), stages - 1
-        done, rounds = done + rounds, 2 * rounds
+        ranked = sorted(running, key=lambda descent: descent.promise)
+        running = ranked[: max((len(ranked) + 1) // 2, 2)]
+        work -= hunt.meter.spent - start

@@ -14,6 +14,7 @@ import numpy as np
 from verify.enclosure import real
 from verify.language.operators import INTEGER_DOMAINS
 from verify.numeric import judging, screening
+from verify.numeric.attacks.descent import Lead
 from verify.numeric.attacks.features import Feature, features_of
 from verify.numeric.attacks.polishing import polish
 from verify.numeric.attacks.simple_points import simple_genes
@@ -29,9 +30,9 @@ _GRID, _PER_LINE, _ZOOM, _ZOOMS, _MOST_POLISHED = 384, 4, 17, 18, 16
 # Powers of ten: how near a rational is sought, and how far a gene is pushed.
 _NEAR, _NEARER = (1, 2, 3, 5, 7, 10, 13), (18, 25, 35, 50, 70, 100)
 _FAR = (5, 14, 35, 70, 150, 450, 1500)
-_FAR_BITS, _TIE_BITS = 640, 512
+_FAR_BITS, _TIE_BITS, _MOST_NEAR = 640, 512, 256
 _MODERATE, _BLUR = 1e-6, Fraction(1, 10**95)
-_WORK_TO_POLISH, _WORK_FAR_OUT = 2.5e5, 1e5
+_WORK_TO_POLISH, _WORK_FAR_OUT = 3e5, 1.5e5
 _IRRATIONAL = (
     "Near {} the claim seems to fail at one irrational point, by a tie or a pole. "
     "A witness must be rational, so this is not certified."
@@ -46,7 +47,7 @@ class _Spot(NamedTuple):
     rows: tuple[int, ...]
 
 
-def pinpoint(hunt: Hunt, leads: Sequence[tuple[Cell, Array]]) -> None:
+def pinpoint(hunt: Hunt, leads: Sequence[Lead]) -> None:
     """`leads` are the most promising points so far, the best first."""
     small = [
         (cell, genes)
@@ -54,12 +55,13 @@ def pinpoint(hunt: Hunt, leads: Sequence[tuple[Cell, Array]]) -> None:
         if 0 < cell.entries <= _MOST_ENTRIES
         and cell.effort <= _MOST_EFFORT
         and not (cell.instance.has_loops or cell.instance.chances or cell.instance.choice)
+        and not cell.instance.is_approximate
     ]
     if not small:
         return
     cell = min((cell for cell, _ in small), key=lambda cell: cell.entries)
     alike = [
-        (own, genes) for own, genes in small if (own.plan, own.sizes) == (cell.plan, cell.sizes)
+        Lead(own, genes) for own, genes in small if (own.plan, own.sizes) == (cell.plan, cell.sizes)
     ]
     best = np.concatenate([_values(hunt, own, genes[:, :1]) for own, genes in alike[:2]], axis=1)
     spots = _locate(hunt, cell.as_literal, best[:, np.isfinite(best).all(axis=0)])
@@ -67,10 +69,10 @@ def pinpoint(hunt: Hunt, leads: Sequence[tuple[Cell, Array]]) -> None:
         near = np.concatenate(
             [_rationals(spot, _exactly(spot.genes), _NEAR) for spot in spots], axis=1
         )
-        hunt.nominate(cell.as_literal, _simplest_first(near), 48)
-    with hunt.meter.allowance(_WORK_FAR_OUT):
+        hunt.examine(cell.as_literal, _simplest_first(near)[:, :_MOST_NEAR], until_settled=True)
+    with hunt.meter.allowance(_WORK_FAR_OUT * hunt.scale):
         _go_far_out(hunt, Cell(cell.plan, cell.sizes, cell.horizon), alike)
-    with hunt.meter.allowance(_WORK_TO_POLISH):
+    with hunt.meter.allowance(_WORK_TO_POLISH * hunt.scale):
         _go_deep(hunt, cell.as_literal, spots, best)
 
 
@@ -243,7 +245,7 @@ def _warn_of_irrational_failure(hunt: Hunt, cell: Cell, exact: Array, rows: Sequ
             hunt.warnings[:] = hunt.warnings or [_IRRATIONAL.format(place)]
 
 
-def _go_far_out(hunt: Hunt, cell: Cell, leads: Sequence[tuple[Cell, Array]]) -> None:
+def _go_far_out(hunt: Hunt, cell: Cell, leads: Sequence[Lead]) -> None:
     rows = _free_rows(cell, whole=True)
     bases = [np.full((cell.entries, 1), Fraction(1))]
     bases += [_exactly(genes[:, :1]) for own, genes in leads if not own.literal and len(rows) > 1][

@@ -107,7 +107,7 @@ class Floats(Arithmetic):
     them with undisturbed copies shows how much of a result is noise (Vignes' stochastic arithmetic).
     """
 
-    bits, cost = 53, 0.002
+    bits, cost = 53, 0.003
     unknown = undefined = np.nan
 
     def __init__(self, steady: int | None = None, points: int = 0) -> None:

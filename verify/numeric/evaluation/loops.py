@@ -22,7 +22,7 @@ from verify.numeric.evaluation.scope import Rule, Scope
 from verify.numeric.evaluation.truth import FALSE, UNDEFINED, UNKNOWN, Truth
 from verify.numeric.evaluation.values import gather, positions, requiring
 
-_WORK_PER_STEP = 30
+_WORK_PER_STEP = 90
 
 
 class _Unrolled:

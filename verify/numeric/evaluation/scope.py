@@ -14,7 +14,7 @@ from verify.numeric.evaluation.work import Meter
 
 Rule: TypeAlias = Callable[["Scope", Node], Any]
 
-_WORK_PER_NODE = 3
+_WORK_PER_NODE = 6
 _MOST_ENTRIES = 1 << 23
 
 

@@ -19,6 +19,7 @@ from verify.numeric.evaluation.scope import Rule, Scope
 from verify.numeric.evaluation.truth import Truth
 
 _is_integer = lru_cache(maxsize=1 << 14)(is_integer)
+_WORK_PER_RELATION = 25
 _ERRORLESS = {"abs", "sign", "floor", "ceil"}
 
 
@@ -177,6 +178,7 @@ def _terms(node: Node) -> tuple[Node, ...]:
 def _relation(scope: Scope, node: Node) -> Truth:
     op, (left, right), arithmetic = node.op, node.args, scope.arithmetic
     gap = scope[left] - scope[right]
+    scope.setting.meter.spend(_WORK_PER_RELATION + 5 * gap.size * arithmetic.cost)
     state = truth.RELATION_STATES["eq" if op == "ne" else op][arithmetic.signs(gap)]
     size = reduce(add, (arithmetic.function("abs", scope[part]) for part in _measures(node)))
     if op not in {"eq", "ne"} and _is_integer(left) and _is_integer(right):

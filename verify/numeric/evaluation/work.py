@@ -41,6 +41,15 @@ class Meter:
             raise OutOfWorkError
 
     @contextmanager
+    def exemption(self) -> Iterator[None]:
+        """Let the block finish, whatever allowance is in force round it."""
+        outer, self._limit = self._limit, math.inf
+        try:
+            yield
+        finally:
+            self._limit, self._next_check = outer, 0.0
+
+    @contextmanager
     def allowance(self, work: float) -> Iterator[None]:
         """Abandon the block once it has done this much work; the code after it runs either way."""
         outer = self._limit

@@ -12,6 +12,7 @@ from verify.language.node import Node, walk, zero
 from verify.language.operators import Sort
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
+from verify.numeric.evaluation import approximate
 from verify.numeric.evaluation.ranges import conjuncts
 from verify.numeric.families.catalogue import FAMILIES
 from verify.numeric.families.members import Function, Member, Parameters
@@ -94,6 +95,11 @@ class Instance:
     @cached_property
     def has_loops(self) -> bool:
         return any(node.op in _LOOPS for node in self.nodes)
+
+    @cached_property
+    def is_approximate(self) -> bool:
+        """Whether a part of it can be computed only in float64."""
+        return any(node.op in approximate.RULES for node in self.nodes)
 
     @cached_property
     def chances(self) -> tuple[Node, ...]:

@@ -1,6 +1,7 @@
 """Which families, sizes and horizons are tried, and in what order: the simplest first."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -28,11 +29,14 @@ _EFFORT, _EFFORT_IN_LOOPS = 20_000, 1_200
 
 
 class Schedule:
-    def __init__(self, statement: Statement, users: Sequence[UserFamily], meter: Meter) -> None:
+    def __init__(
+        self, statement: Statement, users: Sequence[UserFamily], meter: Meter, scale: float
+    ) -> None:
         self._meter = meter
         # Parts of the statement that ruled out a choice of families.
         self.obstacles: list[Node] = []
-        instances = list(itertools.islice(self._instances(statement, users), _MOST_INSTANCES))
+        wanted = len(users) + round(_MOST_INSTANCES * math.sqrt(scale))
+        instances = list(itertools.islice(self._instances(statement, users), wanted))
         self.plans = [Plan(instance) for instance in instances]
         stated = any(hypothesis.source.op == "eq" for i in instances for hypothesis in i.hypotheses)
         stated = stated or any(goal.op == "ne" for i in instances for goal in i.goals)

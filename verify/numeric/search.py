@@ -26,7 +26,7 @@ from verify.numeric.tally import Tally
 from verify.numeric.trials import Trials
 
 _ABSTRACT = {Sort.FUNCTION, Sort.LAW}
-_LEAST_CELLS, _CELLS_PER_PLAN, _FEWEST_CELLS = 12, 3, 5
+_LEAST_CELLS, _CELLS_PER_PLAN = 12, 3
 
 
 def search(claim: Claim, options: Options) -> Findings:
@@ -62,9 +62,6 @@ class _Search:
         self._to_screen = (
             DEFAULT_SCREEN * usual // DEFAULT_TRIALS if options.screen is None else options.screen
         )
-        # An author who lowers the trials of a claim lowers the other attacks on it with them.
-        lowered = options.trials is None and claim.kind != "erratum"
-        self._share = usual / DEFAULT_TRIALS if lowered else 1
         self._hunt = Hunt(claim, options)
         self._tally = Tally()
         self._findings = Findings(digits=options.digits, trials_wanted=self._wanted)

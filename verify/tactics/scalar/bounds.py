@@ -1,4 +1,4 @@
-"""Bounds from the library for each transcendental atom, after which the atoms are just variables."""
+"""Bounds from the library for each transcendental atom, which then counts as a variable."""
 
 from collections.abc import Iterator
 from fractions import Fraction
@@ -9,40 +9,33 @@ from math import ceil, floor
 from verify.kernel.certificate import Contradiction, Proof
 from verify.kernel.ratios import Ratio
 from verify.language.node import ONE, PI, ZERO, Node
-from verify.tactics.scalar.boxes import by_subdivision
+from verify.tactics.scalar.boxes import by_evaluation
 from verify.tactics.scalar.case import Case, StuckError
 from verify.tactics.scalar.forms import nested_atoms, transcendentals, unknowns_of
 from verify.tactics.scalar.positivity import by_products, by_squares
-from verify.tactics.scalar.samples import Samples, fraction_of
+from verify.tactics.scalar.samples import constant_value, fraction_of
 
 _MOST_ATOMS = 6
-_DIGITS = 10**4
+_DENOMINATOR = 10**4
 
 
-def by_library_bounds(case: Case, most_columns: int = 2500) -> Proof:
-    algebra, forms = case.algebra, [constraint.form for constraint in case.constraints]
-    atoms = transcendentals(algebra, *forms)
+def by_library_bounds(case: Case, thorough: bool = True) -> Proof:
+    """Add bounds in rounds, and after each look for a polynomial certificate."""
+    atoms = transcendentals(case.algebra, *(constraint.form for constraint in case.constraints))
     if len(atoms) > _MOST_ATOMS:
         raise StuckError
-    linear = partial(by_products, most_columns=most_columns)
+    linear = partial(by_products, most_columns=2500 if thorough else 400)
+    semidefinite = partial(by_squares, least_work=0, most_work=150)
     for instances in (_single, _pairs, _doubles):
-        added = list(instances(atoms))
-        for name, values in added:
+        before = case.domain
+        for name, values in instances(atoms):
             case.domain += tuple(case.read(case.cite(name, **values)))
-        if (_enclose_constants(case) or added) and (proof := case.attempt(linear, 0.5)):
-            return proof
-        if (
-            added
-            and most_columns > 1000
-            and instances is _single
-            and (proof := case.attempt(_squares, 0.3))
-        ):
-            return proof
+        _enclose_constants(case)
+        methods = [linear, semidefinite] if thorough and instances is _single else [linear]
+        for method in methods if case.domain is not before else ():
+            if proof := case.attempt(method, 0.5):
+                return proof
     raise StuckError
-
-
-def _squares(case: Case) -> Proof:
-    return by_squares(case, 0, 150)
 
 
 _Instances = Iterator[tuple[str, dict[str, Node]]]
@@ -77,26 +70,17 @@ def _doubles(atoms: list[Node]) -> _Instances:
             yield "log_tangent", {"x": first.args[0], "y": 2 * second.args[0]}
 
 
-def _enclose_constants(case: Case) -> bool:
+def _enclose_constants(case: Case) -> None:
     """Put each constant atom that has no bounds yet between two decimals."""
-    algebra, before = case.algebra, case.domain
-    bounded = {c.form.atoms for c in case.domain}
+    algebra, bounded = case.algebra, {c.form.atoms for c in case.domain}
     for atom in nested_atoms(algebra, *(constraint.form for constraint in case.constraints)):
         node = algebra.nodes[atom]
-        (value,) = Samples(algebra, {}, 1).of_node(node) if not unknowns_of(node) else (None,)
-        if value is not None and (atom,) not in bounded and abs(value) < 2**64:
-            middle = fraction_of(value) * _DIGITS
-            for bound in (
-                node > Fraction(ceil(middle) - 1, _DIGITS),
-                node < Fraction(floor(middle) + 1, _DIGITS),
-            ):
-                case.domain += (case.lemma(bound, _as_constant),)
-    return case.domain is not before
-
-
-def _as_constant(case: Case) -> Proof:
-    case.domain = ()
-    return by_subdivision(case)
+        if unknowns_of(node) or (atom,) in bounded:
+            continue
+        if abs(value := constant_value(algebra, node)) < 2**64:
+            middle = fraction_of(value) * _DENOMINATOR
+            low, high = (Fraction(k, _DENOMINATOR) for k in (ceil(middle) - 1, floor(middle) + 1))
+            case.domain += tuple(case.lemma(b, by_evaluation) for b in (node > low, node < high))
 
 
 def by_half_period(case: Case) -> Proof:

@@ -6,7 +6,7 @@ search heads for the worst box first and fails early.
 
 from collections import Counter
 from fractions import Fraction
-from math import isfinite
+from math import isinf
 
 from flint import ctx
 
@@ -18,6 +18,7 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
 from verify.kernel.subdivision import Box, enclose, excludes, first_box, halves, program
 from verify.language.node import ZERO, Node, make
+from verify.tactics.scalar.anchors import ends
 from verify.tactics.scalar.case import Case, StuckError
 from verify.tactics.scalar.constraint import Constraint
 from verify.tactics.scalar.forms import UNIT, as_linear, coefficients, of_atom, unknowns
@@ -43,6 +44,22 @@ def by_subdivision(case: Case, depth: int = 48) -> Proof:
             needed = tuple(fact for fact in facts if fact in used or fact in bounds)
             return case.close(Subdivide(needed, coordinates, precision, tuple(plan)))
     raise StuckError
+
+
+def by_evaluation(case: Case) -> Proof:
+    """For a target that is a constant, whatever the domain."""
+    case.keep(())
+    return by_subdivision(case)
+
+
+def has_room(case: Case) -> bool:
+    """Whether the target stays clear of zero at the samples and at the ends of their ranges."""
+    form, samples = case.target.form, case.samples
+    signs = samples.signs(form)
+    for name in case.unknowns:
+        for end in (end for side in ends(case, name) for end in side):
+            signs += samples.moved(name, samples.of(end)).signs(form)
+    return 0 not in signs
 
 
 def _as_bound(case: Case, constraint: Constraint) -> Node:
@@ -121,27 +138,23 @@ class _Planner:
     def _cut(self, box: Box) -> Cut | None:
         name = max(box, key=lambda name: self._width(name, box[name]))
         low, high = (fraction_of(end) if end.is_finite() else None for end in box[name])
-        if low is not None and high is not None:
-            at = _between(low, high)
-        elif low is None and high is None:
-            at = Fraction(0)
+        if low is not None:
+            at = _beyond(low) if high is None else _between(low, high)
         else:
-            side, end = (1, low) if high is None else (-1, -high)
-            at = side * Fraction(0 if end < 0 else int(end) + 1 if end < 4 else int(end) ** 2)
+            at = Fraction(0) if high is None else -_beyond(-high)
         return Cut(name, at) if abs(at) < _FARTHEST else None
 
     def _width(self, name: Node, side: Interval) -> float:
-        """Relative to the first box, or to the side's own size if that was unbounded."""
+        """Relative to the first box. An unbounded side counts less the farther out it starts."""
         width, whole = float(side.high - side.low), self.whole[name]
+        near, far = sorted(abs(float(end)) for end in side)
         if not side.is_bounded:
-            return (
-                1 / (1 + min(abs(float(end)) for end in side)) ** 0.25 + 1e-9
-                if any(isfinite(float(end)) for end in side)
-                else 2.0
-            )
-        if whole.is_bounded:
-            return width / (float(whole.high - whole.low) or 1.0)
-        return width / (1 + abs(float(side.low)) + abs(float(side.high)))
+            return 2.0 if isinf(near) else (1 + near) ** -0.25
+        return width / ((float(whole.high - whole.low) or 1.0) if whole.is_bounded else 1 + far)
+
+
+def _beyond(end: Fraction) -> Fraction:
+    return Fraction(0 if end < 0 else int(end) + 1 if end < 4 else int(end) ** 2)
 
 
 def _between(low: Fraction, high: Fraction) -> Fraction:

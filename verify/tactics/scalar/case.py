@@ -135,8 +135,8 @@ class Case:
         return infer(step).gives
 
     def cite(self, name: str, **values: Node) -> tuple[Node, ...]:
-        order = LIBRARY[name].statement.variables
-        return self.apply(steps.Cite(name, tuple(values[variable.name] for variable in order)))
+        variables = LIBRARY[name].statement.variables
+        return self.apply(steps.Cite(name, tuple(values[each.name] for each in variables)))
 
     def let(self, name: str, domain: str, value: Node) -> Node:
         """A new variable with this value."""
@@ -170,7 +170,7 @@ class Case:
     def derive(
         self, proposition: Node, summands: Sequence[Summand] = (), scale: Ratio = UNIT
     ) -> Constraint:
-        """Prove a comparison whose gap, times `scale`, is the sum of the terms (or evidently more)."""
+        """Prove a comparison whose gap, times `scale`, is the summands' sum or evidently more."""
         scale = -scale if proposition.op in {"eq", "ne"} else scale
 
         def combine(branch: Branch) -> Proof:
@@ -278,10 +278,12 @@ class Case:
         *domain, self.target = map(updated, self.constraints)
         self.domain, self.disjunctions = tuple(domain), tuple(map(moved, self.disjunctions))
 
-    def substitute(self, old: Node, new: Node, summands: Sequence[Summand] = ()) -> None:
-        """Replace an atom by a term; their difference is the sum of the summands."""
-        self.derive(equal(old, new), summands)
-        self.rewrite(equal(old, new))
+    def name(self, atom: Node, name: str, domain: str) -> Node:
+        """Put a new variable in the place of an atom."""
+        new = self.let(name, domain, atom)
+        self.derive(equal(atom, new))
+        self.rewrite(equal(atom, new))
+        return new
 
     def is_plain(self, constraint: Constraint) -> bool:
         """Whether the fact is written with elementary functions of the form's unknowns only."""

@@ -13,7 +13,7 @@ _RELATIONS = {POSITIVE: "gt", NONNEGATIVE: "ge", NOUGHT: "eq", NONZERO: "ne"}
 
 @dataclass(frozen=True, eq=False)
 class Constraint:
-    """`form` is > 0, >= 0, == 0 or != 0. Without a `fact` that says so, the kernel finds it evident."""
+    """`form` is > 0, >= 0, == 0 or != 0. Where no `fact` says so, it is evident."""
 
     form: Ratio
     signs: Signs

@@ -115,7 +115,7 @@ def by_logarithms(case: Case) -> Proof:
 
 
 def by_exponentials(case: Case) -> Proof:
-    """A target a × (Σ rᵢ log uᵢ + c), with rational rᵢ and constant c, becomes Π uᵢ^rᵢ - exp(-c)."""
+    """A target Σ rᵢ log uᵢ + c, with rational rᵢ and constant c, becomes Π uᵢ^rᵢ × exp c - 1."""
     algebra, target = case.algebra, case.target
     groups = collect(target.form, lambda atom: algebra.nodes[atom].op == "log")
     rest = groups.pop((), NIL)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from verify.kernel.certificate import Contradiction, MeanValue, Proof, Resolve
 from verify.kernel.ratios import Ratio
 from verify.language.gradient import gradient
-from verify.language.node import Node, variable
+from verify.language.node import Node, fresh, variable
 from verify.language.signs import POSITIVE
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
@@ -28,7 +28,7 @@ class Curve:
 
     @property
     def slope(self) -> "Curve":
-        point = variable("\0moving")
+        point = fresh(variable("x"), self.term.free)
         return Curve(replaced(gradient(self.at(point), point), point, self.name), self.name)
 
 
@@ -56,8 +56,8 @@ def from_anchor(case: Case, curve: Curve, anchor: Ratio) -> Proof:
 
 
 def between_anchors(case: Case, curve: Curve, low: Ratio, high: Ratio) -> Proof:
-    """For a convex target: it rises after one anchor and falls before the other, so it bends down."""
-    algebra, place = case.algebra, case.algebra.form(curve.name)
+    """A convex target cannot rise after one anchor and then fall before the other."""
+    place = case.algebra.form(curve.name)
     starts = [_not_at(case, curve, anchor) for anchor in (low, high)]
     _forget_loose_constraints(case, curve.name)
     _leave(case, place - low)
@@ -125,7 +125,7 @@ def _mean_value(
     (theorem,) = case.apply(MeanValue(point, curve.at(point), low, high))
     _, somewhere = case.apply(Resolve(theorem, (Contradiction(ordered),)))
     *inside, equation = case.read([somewhere])
-    point = inside[0].fact.args[1]
+    point = case.stated(inside[0]).args[1]
     case.domain += tuple(inside)
     slope = algebra.form(curve.slope.at(point)) * Ratio.of(side)
     terms = [*((UNIT, c) for c in change), (Ratio.of(-side), equation)]

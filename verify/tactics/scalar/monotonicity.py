@@ -255,6 +255,6 @@ def _cuts_of_the_line(angle: Angle) -> Iterator[tuple[Ratio, Signs]]:
 
 def _inside(low: Fraction, high: Fraction) -> Fraction:
     """A simple rational well inside a range, and not far along it if it is very long."""
-    reach = 4 * max(min(abs(low), abs(high)), 1)
+    reach = 4 * max(min(abs(low), abs(high)), Fraction(1))
     low, high = max(low, -reach), min(high, reach)
     return simplest_between((3 * low + high) / 4, (low + 3 * high) / 4)

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 from math import floor
 
-from verify.kernel.certificate import Rewrite
 from verify.kernel.ratios import Monomial, Ratio
 from verify.language.node import PI, Node, make, number
 from verify.language.shapes import is_integer
-from verify.language.signs import NOUGHT, POSITIVE
-from verify.tactics.scalar.boxes import by_subdivision
+from verify.language.signs import NONZERO, NOUGHT, POSITIVE
+from verify.tactics.scalar.boxes import by_evaluation
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint, order
 from verify.tactics.scalar.forms import (
@@ -23,9 +22,10 @@ from verify.tactics.scalar.forms import (
     of_monomial,
     unknowns_of,
 )
-from verify.tactics.scalar.samples import Samples, fraction_of
+from verify.tactics.scalar.samples import constant_value, fraction_of
 
 _LARGEST_MULTIPLE = 6
+_SPECIAL_TURNS = (Fraction(1, 6), Fraction(1, 4), Fraction(1, 3))
 _SIGN_WORK = 100
 
 
@@ -38,10 +38,10 @@ def round_constant(case: Case) -> bool:
     """Evaluate floor or ceil of a constant that is not itself too near an integer."""
     for atom in _atoms(case):
         if atom.op in ROUNDING and not unknowns_of(atom):
-            (value,) = Samples(case.algebra, {}, 1).of_node(atom)
+            value = constant_value(case.algebra, atom)
             if value.is_exact() and value.is_finite():
                 whole = number(floor(fraction_of(value)))
-                case.lemma(make("eq", atom, whole), by_subdivision)
+                case.lemma(make("eq", atom, whole), by_evaluation)
                 case.rewrite(make("eq", atom, whole))
                 return True
     return False
@@ -95,8 +95,8 @@ def relate_angles(case: Case) -> bool:
                 return True
     circular = {atom: algebra.form(atom.args[0]) for atom in atoms if atom.op in {"sin", "cos"}}
     for atom, angle in circular.items():
-        if (inside := algebra.only_atom(angle)) is not None and inside.op == "atan":
-            case.rewrite(*case.cite(f"{atom.op}_of_atan", z=atom.args[0], x=inside.args[0]))
+        if (arc := algebra.only_atom(angle)) is not None and arc.op == "atan":
+            case.rewrite(*case.cite(f"{atom.op}_of_atan", z=atom.args[0], x=arc.args[0]))
         elif (angle / algebra.form(PI)).cancelled().constant in _SPECIAL_TURNS:
             laws = case.read(case.cite("special_angles"))
             law = next(law for law in laws if algebra.form(atom).atoms[0] in law.form.atoms)
@@ -108,9 +108,6 @@ def relate_angles(case: Case) -> bool:
             continue
         return True
     return False
-
-
-_SPECIAL_TURNS = (Fraction(1, 6), Fraction(1, 4), Fraction(1, 3))
 
 
 def _solve_for(case: Case, atom: Node, law: Constraint) -> None:
@@ -143,13 +140,13 @@ def _moves(case: Case, monomial: Monomial) -> bool:
 
 
 def learn_signs(case: Case) -> bool:
-    """Prove the signs that the samples show for the atoms of the domain."""
+    """Prove the signs that the samples show for the domain's denominators and atoms."""
     before = case.domain
-    for atom in dict.fromkeys(
-        atom for c in before if c.form.numerator[1:] for atom in c.form.atoms
-    ):
-        form, mark = of_atom(atom), f"sign of {atom}"
-        if mark not in case.history and len(case.signs(form)) == 3 and case.unknowns[1:]:
+    below = [Ratio.polynomial(factor) for c in before for factor in c.form.denominator]
+    atoms = [of_atom(atom) for c in before if c.form.numerator[1:] for atom in c.form.atoms]
+    for form in below + atoms if case.unknowns[1:] else below:
+        mark = f"sign of {case.algebra.node(form)}"
+        if mark not in case.history and case.signs(form) >= NONZERO:
             case.history += (mark,)
             if len((seen := case.samples.seen(form)) - {0}) == 1:
                 case.try_lemma(form * Ratio.of(sum(seen)), order(0 not in seen), _SIGN_WORK)
@@ -164,9 +161,8 @@ def count_half_turns(case: Case) -> bool:
         if is_integer(half):
             case.rewrite(*case.cite("cos_of_turns", z=atom.args[0], k=half))
         elif is_integer(count):
-            (either,) = case.cite("cos_of_half_turns", z=atom.args[0], k=count)
-            case.substitute(atom, unit := case.let("s", "real", atom))
-            case.domain += tuple(case.read(case.apply(Rewrite(make("eq", atom, unit), either))))
+            case.domain += tuple(case.read(case.cite("cos_of_half_turns", z=atom.args[0], k=count)))
+            case.name(atom, "s", "real")
         else:
             continue
         return True

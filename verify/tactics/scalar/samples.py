@@ -129,6 +129,10 @@ class Samples:
         return [i for i, x in values if sign_of(x) in constraint.signs and (sign_of(x) or x == 0)]
 
 
+def constant_value(algebra: Algebra, term: Node) -> Ball:
+    return Samples(algebra, {}, 1).of_node(term)[0]
+
+
 class Domain(Samples):
     """Points that meet some constraints: a sorted grid for one unknown, and else random draws.
 

@@ -98,9 +98,11 @@ def _remove_lone_root(case: Case) -> bool:
 
 
 def _sharpen(case: Case) -> bool:
-    """A weak inequality becomes an equation if its reverse holds, and strict if it cannot be one."""
+    """A weak inequality becomes an equation if its reverse holds, and strict if it is not one."""
     for constraint in case.constraints:
         signs = case.signs(constraint.form) & constraint.signs
+        if signs == NOUGHT and constraint is case.target and "one side" in case.history:
+            continue
         if signs != constraint.signs and signs in (NOUGHT, POSITIVE, NEGATIVE) and constraint.form:
             form = -constraint.form if signs == NEGATIVE else constraint.form
             case.replace(constraint, case.derive_sign(form, signs if 0 in signs else POSITIVE))
@@ -173,7 +175,7 @@ def _cancel_factors(case: Case) -> bool:
 
 def divide(case: Case, divisor: Ratio) -> None:
     """Divide the target by a form that is evidently positive wherever the target holds."""
-    target, algebra = case.target, case.algebra
+    target = case.target
     quotient = (target.form / divisor).cancelled()
     case.target = case.derive_sign(quotient, target.signs, [(UNIT, target)], divisor)
     earlier = case.cleared[1] if case.cleared[0] is target else UNIT

@@ -75,7 +75,7 @@ def split_pieces(case: Case) -> bool:
 
 def _name_integer(case: Case, atom: Node) -> None:
     case.domain += tuple(case.read(case.cite(f"{atom.op}_bounds", x=atom.args[0])))
-    case.substitute(atom, case.let("k", "integer", atom))
+    case.name(atom, "k", "integer")
 
 
 def _split_piecewise(case: Case, atom: Node) -> None:
@@ -115,7 +115,7 @@ def _settle_sign(case: Case, form: Ratio, strict: bool) -> int | None:
 
 
 def split_sign(case: Case, form: Ratio, strict: bool) -> None:
-    """Assume the sign that the samples favour, in a way that makes progress on the other side too."""
+    """Assume the sign that the samples favour, so that the other side makes progress too."""
     signs, seen = case.signs(form), case.samples.seen(form)
     upward = -1 not in signs or (1 in signs and (1 in seen or -1 not in seen))
     one_sided = len(signs - NOUGHT) == 1
@@ -142,7 +142,7 @@ def split_factor(case: Case) -> bool:
 
 
 def fractional_part(case: Case, models: list[int]) -> tuple[Node, int]:
-    """An integer unknown that is fractional at a model, and its floor. A true model ends the search."""
+    """An integer that is fractional at a model, and its floor. A true model ends the search."""
     columns = case.samples.columns
     whole = [name for name in columns if is_integer(name)]
     fractional = [

@@ -11,13 +11,13 @@ from verify.language.node import Node, equal, make
 from verify.language.signs import POSITIVE
 from verify.tactics.scalar.anchors import ends
 from verify.tactics.scalar.case import Case, StuckError
-from verify.tactics.scalar.forms import nested_atoms, unknowns
+from verify.tactics.scalar.forms import nested_atoms, transcendentals, unknowns
 from verify.tactics.scalar.samples import sign_of
 
 _MOST_SCALED = 4
 
 
-def change(
+def _change(
     case: Case, old: Node, domain: str, value: Node, inverse: Callable[[Node], Node]
 ) -> None:
     """Name `value`, and write the unknown `old` as `inverse` of that name."""
@@ -55,7 +55,7 @@ def by_scaling(case: Case) -> Proof:
         for name, weight in moving:
             if name is not pivot:
                 unit = pivot if weight == own else 1 / pivot
-                change(case, name, "real", name / unit, unit.__mul__)
+                _change(case, name, "real", name / unit, unit.__mul__)
         return case.finish()
     raise StuckError
 
@@ -82,29 +82,23 @@ def _symmetries(case: Case, names: tuple[Node, ...]) -> Iterator[tuple[int, ...]
 
 def by_inversion(case: Case) -> Proof:
     """An unknown x that runs to infinity becomes u = 1/|x| or u = exp(-|x|), which runs to 0."""
-    algebra = case.algebra
-    atoms = [algebra.nodes[atom] for atom in nested_atoms(algebra, case.target.form)]
-    if "inversion" in case.history:
+    algebra, names = case.algebra, unknowns(case.algebra, case.target.form)
+    open_ends = (
+        (name, side)
+        for name in (names if "inversion" not in case.history else ())
+        for side, bounds in zip((-1, 1), ends(case, name), strict=True)
+        if not bounds and _vanishes_far_out(case, name, side)
+    )
+    if (found := next(open_ends, None)) is None:
         raise StuckError
-    for name in unknowns(algebra, case.target.form):
-        seen, (lower, upper) = case.samples.seen(algebra.form(name)), ends(case, name)
-        for side in (side for side, bounds in ((1, upper), (-1, lower)) if not bounds):
-            if not _vanishes_far_out(case, name, side):
-                continue
-            case.history += ("inversion",)
-            if make("exp", name) in atoms:
-                change(
-                    case,
-                    name,
-                    "positive",
-                    make("exp", -side * name),
-                    lambda u, s=side: -s * make("log", u),
-                )
-            else:
-                case.assume(algebra.form(side * name), POSITIVE)
-                change(case, name, "positive", side / name, lambda u, s=side: s / u)
-            return case.finish()
-    raise StuckError
+    name, side = found
+    case.history += ("inversion",)
+    if make("exp", name) in transcendentals(algebra, case.target.form):
+        _change(case, name, "positive", make("exp", -side * name), lambda u: -side * make("log", u))
+    else:
+        case.assume(algebra.form(side * name), POSITIVE)
+        _change(case, name, "positive", side / name, lambda u: side / u)
+    return case.finish()
 
 
 def _vanishes_far_out(case: Case, name: Node, side: int) -> bool:
@@ -118,14 +112,12 @@ def _vanishes_far_out(case: Case, name: Node, side: int) -> bool:
 
 def by_hyperbolic_angle(case: Case) -> Proof:
     """With √(x² + 1) in the target, u = x + √(x² + 1) makes both x and the root rational."""
-    algebra, found = case.algebra, False
-    for atom in nested_atoms(algebra, case.target.form):
-        for name in unknowns(algebra, case.target.form):
-            if atom in algebra.powers and algebra.nodes[atom].op == "sqrt":
-                if not algebra.powers[atom][1] - algebra.form(name**2 + 1):
-                    value = name + algebra.nodes[atom]
-                    change(case, name, "positive", value, lambda u: (u - 1 / u) / 2)
-                    found = True
-    if not found:
+    algebra, form = case.algebra, case.target.form
+    atoms = [algebra.nodes[atom] for atom in nested_atoms(algebra, form)]
+    roots = {x: algebra.canonical(make("sqrt", x**2 + 1)) for x in unknowns(algebra, form)}
+    present = {name: root for name, root in roots.items() if root in atoms}
+    if not present:
         raise StuckError
+    for name, root in present.items():
+        _change(case, name, "positive", name + root, lambda u: (u - 1 / u) / 2)
     return case.finish()

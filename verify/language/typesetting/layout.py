@@ -1,5 +1,7 @@
 """How each operator is printed. Definitions stay folded; `context.py` lists their formulas."""
 
+from functools import lru_cache
+
 from verify.language.node import ONE, ZERO, Node, fresh, make, p_norm, variable
 from verify.language.operators import ELEMENTARY, ENTRYWISE
 from verify.language.typesetting import atoms
@@ -41,6 +43,7 @@ def operation(text: str) -> Line:
     return sign(text, 0.22)
 
 
+@lru_cache(maxsize=1 << 11)
 def formula(node: Node, level: int = LOOSEST) -> Line:
     """The node, in brackets if it binds more loosely than `level`."""
     return _Layout().within(node, level)

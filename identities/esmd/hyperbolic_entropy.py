@@ -51,7 +51,7 @@ lemma_4_lower = claim(
 lemma_4_upper_repaired = claim(
     D(ref, zeros(d)) <= A * repaired_log,
     given=[γ < γ_max],
-    by=[coordinate_upper],
+    by=[γ <= maximum(1, A), coordinate_upper],
     title="Lemma 4, upper bound, with the norm inside the logarithm",
 )
 
@@ -151,5 +151,6 @@ theorem_4_core = claim(
     r(a[τ]) <= 36 * rate * repaired_log,
     given=[A_1, A_2, design, step_size(repaired_log), nondegenerate],
     trials=20,
+    effort=0.02,
     title="Theorem 4 repaired, its deterministic core on the events A₁ and A₂",
 )

@@ -22,8 +22,10 @@ def rewrite(node: Node, old: Node, new: Node) -> Node:
 
 
 class _Replacement:
-    def __init__(self, values: Mapping[Node, Node], everywhere: bool) -> None:
-        self.values, self.everywhere = values, everywhere
+    def __init__(
+        self, values: Mapping[Node, Node], everywhere: bool, bound: tuple[Node, ...] = ()
+    ) -> None:
+        self.values, self.everywhere, self.bound = values, everywhere, bound
         self.done = dict(values)
         only_variables = all(key.op == "variable" for key in values)
         self.variables = frozenset(values) if only_variables else None
@@ -37,7 +39,8 @@ class _Replacement:
         if self.variables is not None and self.variables.isdisjoint(node.free):
             return node
         if not self.everywhere and node.op in {"variable", "lp", "lambda"}:
-            return node
+            # A definition is not rewritten, but it follows the binders that are renamed around it.
+            return substitute(node, {k: v for k, v in self.values.items() if k in self.bound})
         if not self.everywhere and node.op in {"fill", "basis"}:
             return node.with_args([self.apply(node.args[0]), node.args[1]])
         scope = self._inside(node) if node.bound else self
@@ -54,4 +57,4 @@ class _Replacement:
         for variable in binder.bound:
             others = [*incoming, *(bound - {variable}), *renamed.values()]
             renamed[variable] = fresh(resized.apply(variable), others)
-        return _Replacement(values | renamed, self.everywhere)
+        return _Replacement(values | renamed, self.everywhere, self.bound + binder.bound)

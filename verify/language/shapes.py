@@ -207,7 +207,7 @@ def _property(args: tuple[Node, ...], name: str) -> Type:
 def _gradient(op: str, args: tuple[Node, ...]) -> Type:
     _expect(op, args, "function", *["point"] * (2 if op == "bregman" else 1))
     function = args[0]
-    if is_norm(function) or function.domain == "closed_convex":
+    if is_norm(function) or function.domain in {"closed_convex", "operator"}:
         raise ShapeError(f"{function} has no gradient at some points, so {op} does not apply.")
     for point in args[1:]:
         _expect_inputs(function, point)

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import lru_cache
 
-from verify.language.node import PI, TRUE, Node, equal, fresh, inner, make, p_norm, variable
+from verify.language.node import PI, TRUE, Node, equal, fresh, inner, make, p_norm, variable, walk
 from verify.language.operators import RELATIONS
 from verify.language.substitution import substitute
 
@@ -75,10 +75,7 @@ def _resolve_dual(norm: Node) -> Node:
 
 def _apply(function: Node, arguments: tuple[Node, ...], node: Node) -> Node | None:
     if function.op == "lambda":
-        body = function.args[-1]
-        value = substitute(body, dict(zip(function.bound, arguments, strict=True)))
-        uses_all = all(parameter in body.free for parameter in function.bound)
-        return value if uses_all else make("guarded", value, *arguments)
+        return _apply_definition(function, arguments)
     if function.op == "lp":
         (point,), p = arguments, function.data
         if not point.shape:
@@ -90,6 +87,28 @@ def _apply(function: Node, arguments: tuple[Node, ...], node: Node) -> Node | No
         if p != "inf":
             return make("pow", make("total", abs(point) ** p), 1 / p)
     return None if function is node.args[0] else function(*arguments)
+
+
+def _apply_definition(function: Node, arguments: tuple[Node, ...]) -> Node:
+    """As for any function, the result needs each argument, and depends only on their values."""
+    body = function.args[-1]
+    # The chain rule in an inner definition would treat the number 2 better than an equal term.
+    nested = {v for part in walk(body) if part.op == "lambda" for v in part.free}
+    values = {
+        parameter: make("guarded", value) if value.op == "number" and parameter in nested else value
+        for parameter, value in zip(function.bound, arguments, strict=True)
+    }
+    result = substitute(body, values)
+    needs_all = _always_evaluated(body).issuperset(function.bound)
+    return result if needs_all else make("guarded", result, *arguments)
+
+
+@lru_cache(maxsize=1 << 16)
+def _always_evaluated(node: Node) -> frozenset[Node]:
+    """The variables outside every binder. One inside a sum is unused if the sum is empty."""
+    if node.op == "variable":
+        return frozenset({node})
+    return frozenset().union(*map(_always_evaluated, () if node.bound else node.args))
 
 
 def _gradient_at(function: Node, point: Node) -> Node:

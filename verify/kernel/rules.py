@@ -158,6 +158,10 @@ def _cite(statement: Statement, values: tuple[Node, ...]) -> Inference:
         needs += _belongs(new, old if old in sizes else substitute(old, sizes))
     for hypothesis in statement.hypotheses:
         assumed = substitute(hypothesis, chosen)
+        if any(part.op == "lambda" for part in walk(hypothesis)):
+            # Values can widen the chain rule's domain, as p = 2 does for |x|**p, and the
+            # statement speaks only of the narrower one.
+            needs += (substitute(condition, chosen) for condition in defined(hypothesis))
         needs += [*defined(assumed), assumed]
     gives = tuple(substitute(conclusion, chosen) for conclusion in statement.conclusions)
     return Inference(needs=tuple(needs), gives=gives)

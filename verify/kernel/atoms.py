@@ -87,7 +87,7 @@ class Atoms:
             for factor, power in ratio.denominator.items()
         ]
         plain = signs.product_signs([self._polynomial_signs(ratio.numerator, known), *below])
-        if len(plain) <= 1 or len(ratio.numerator) <= 1:
+        if (len(plain) <= 1 and not known) or len(ratio.numerator) <= 1:
             return plain
         content, factors = Ratio.polynomial(ratio.numerator).factors()
         above = [signs.power_signs(self._polynomial_signs(f, known), p) for f, p in factors.items()]

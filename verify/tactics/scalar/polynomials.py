@@ -11,6 +11,7 @@ from sympy.polys.domains import QQ
 from sympy.polys.rings import PolyRing
 
 from verify.kernel.ratios import Polynomial, Ratio
+from verify.language.node import make
 from verify.language.signs import NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
 from verify.tactics.scalar.case import Case
 from verify.tactics.scalar.constraint import Constraint
@@ -54,6 +55,11 @@ class Polynomials:
     def __init__(self, case: Case) -> None:
         self.case, algebra = case, case.algebra
         atoms = {atom for constraint in case.constraints for atom in constraint.form.atoms}
+        # A sine is bounded only through its relation with the cosine.
+        for sine in [
+            algebra.nodes[atom] for atom in sorted(atoms) if algebra.nodes[atom].op == "sin"
+        ]:
+            atoms.update(algebra.form(make("cos", *sine.args)).atoms)
         for atom in range(max(atoms, default=0), -1, -1):
             if atom in atoms and atom in algebra.powers:
                 atoms.update(algebra.powers[atom][1].atoms)

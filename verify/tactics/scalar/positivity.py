@@ -24,6 +24,7 @@ from verify.tactics.solvers import Block, Problem, Solution, solve
 from verify.tactics.solvers.exact import rational
 
 _NORMALISATION = "the weights that must not all vanish"
+_LARGEST_LINEAR_WORK = 1500
 _COLUMNS_AFTER_MULTIPLIER = 3000
 
 
@@ -110,7 +111,12 @@ class _Ansatz:
             {**system.expand(product), _NORMALISATION: int(_is_strict(product))}
             for product in self.products
         ]
-        system.case.spend(2 + (len(self.multiples) + sum(map(len, columns))) / 25)
+        entries_in_all = len(self.multiples) + sum(map(len, columns))
+        rows = len({monomial for column in columns for monomial in column})
+        work = 2 + entries_in_all * (1 / 25 + rows / 4000)
+        if work > min(system.case.budget.work, _LARGEST_LINEAR_WORK):
+            raise StuckError
+        system.case.spend(work)
         matrices = []
         for product, basis in self.blocks:
             expanded, positions = system.expand(product), range(len(basis))

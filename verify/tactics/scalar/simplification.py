@@ -158,7 +158,12 @@ def _split_products(case: Case) -> bool:
 def _cancel_factors(case: Case) -> bool:
     """Take factors of known sign out of the target."""
     known, target = UNIT, case.target
-    for factor, power in (factors := list(factors_of(target.form))):
+    factors = sorted(
+        factors_of(target.form), key=lambda f: (f[1] > 0, complexity(case.algebra, f[0]))
+    )
+    # A known sign may itself have come from the target, so one factor always stays.
+    all_known = all(len(case.signs(factor)) == 1 for factor, _ in factors)
+    for factor, power in factors[:-1] if all_known else factors:
         signs = case.signs(factor)
         if signs in (POSITIVE, NEGATIVE):
             known *= (factor if signs == POSITIVE else -factor) ** power

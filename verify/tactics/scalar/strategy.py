@@ -8,7 +8,13 @@ from verify.tactics.scalar import retargeting, rewriting, splitting
 from verify.tactics.scalar.bounds import by_half_period, by_library_bounds
 from verify.tactics.scalar.boxes import by_subdivision, has_room
 from verify.tactics.scalar.case import Case, Method, StuckError
-from verify.tactics.scalar.forms import is_compound, is_exponential, transcendentals, unknowns_of
+from verify.tactics.scalar.forms import (
+    has_waves,
+    is_compound,
+    is_exponential,
+    transcendentals,
+    unknowns_of,
+)
 from verify.tactics.scalar.isolation import by_exponentials, by_logarithms, by_sine, by_squaring
 from verify.tactics.scalar.monotonicity import by_derivative
 from verify.tactics.scalar.positivity import by_products, by_squares
@@ -99,7 +105,8 @@ def _algebraic_methods(case: Case, lone: bool) -> _Attempts:
     yield _by_many_products, 0.3
     if not lone:
         yield by_squaring, 0.5
-    yield by_library_bounds, 0.4
+    if not lone or not case.samples.size:
+        yield by_library_bounds, 0.4
     yield by_derivative, 0.4
     yield _by_many_squares, 0.9
 
@@ -134,5 +141,7 @@ def _analytic_methods(case: Case, lone: bool) -> _Attempts:
         yield by_logarithms, 0.5
     if not lone or not case.samples.size:
         yield by_library_bounds, 0.6
+    if lone and case.history[-1:] == ("cut",) and not has_waves(algebra, case.target.form):
+        yield partial(by_inversion, tight_only=False), 0.5
     if not squaring_first:
         yield by_squaring, 0.5

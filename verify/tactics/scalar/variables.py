@@ -80,14 +80,17 @@ def _symmetries(case: Case, names: tuple[Node, ...]) -> Iterator[tuple[int, ...]
             yield weights
 
 
-def by_inversion(case: Case) -> Proof:
-    """An unknown x that runs to infinity becomes u = 1/|x| or u = exp(-|x|), which runs to 0."""
+def by_inversion(case: Case, tight_only: bool = True) -> Proof:
+    """An unknown x that runs to infinity becomes u = 1/|x| or u = exp(-|x|), which runs to 0.
+
+    That gives a tight target an anchor, and intervals a bounded range.
+    """
     algebra, names = case.algebra, unknowns(case.algebra, case.target.form)
     open_ends = (
         (name, side)
-        for name in (names if "inversion" not in case.history else ())
+        for name in (names if case.history.count("inversion") < (1 if tight_only else 2) else ())
         for side, bounds in zip((-1, 1), ends(case, name), strict=True)
-        if not bounds and _vanishes_far_out(case, name, side)
+        if not bounds and (not tight_only or _vanishes_far_out(case, name, side))
     )
     if (found := next(open_ends, None)) is None:
         raise StuckError

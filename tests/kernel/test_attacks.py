@@ -1,5 +1,9 @@
 """Forged proofs of false statements. Each must be rejected, and for the reason that it is wrong."""
 
+from fractions import Fraction
+from functools import reduce
+from operator import add, mul
+
 import pytest
 
 from verify import *
@@ -93,3 +97,76 @@ def test_rewriting_an_argument_cannot_narrow_the_chain_rule():
         rewriting = Rewrite(equation.node, fact.node)
         absurd = (abs(rational(0)) != 0).node
         refute(evident(fact), rewriting, Contradiction(absurd), given=equation)
+
+
+def test_an_infinite_stopping_time_does_not_slip_through_a_definition():
+    never = first(t, x > t)
+    wait = define("h", None, lambda a: first(k, k <= a) + 0)
+    assert set(defined(never.node)) <= set(defined(wait(never).node))
+
+
+def test_a_subdivision_learns_nothing_from_an_undefined_coordinate():
+    fact, nowhere = (x >= 0).node, sqrt(-exp(x)).node
+    plan = (Cut(nowhere, Fraction(0)), Exclude(fact), Exclude(fact))
+    with rejected("not excluded"):
+        refute(Subdivide((fact,), (x.node, nowhere), 64, plan), given=x >= 0)
+
+
+def test_a_subdivision_does_not_expand_across_a_pole():
+    fact = 1 / x > 10
+    bounds = (x >= -1, x <= 3)
+    facts = tuple(part.node for part in (*bounds, fact))
+    with rejected("not excluded"):
+        refute(Subdivide(facts, (x.node,), 64, (Exclude(fact.node, 3),)), given=[*bounds, fact])
+
+
+def test_an_infinite_value_in_a_hypothesis_vouches_for_nothing():
+    with rejected("in_domain"):
+        refute(given=closed_convex("h")(x) >= 0)
+
+
+@pytest.mark.parametrize("term", [sign(z), floor(z), rational(0) ** abs(z), 1 / z])
+def test_a_first_time_needs_a_continuous_path(term):
+    with rejected("continuous|has not been shown"):
+        refute(FirstTime(z.node, term.node, number(-1), ONE))
+
+
+def test_a_flow_is_not_differentiable_before_it_starts():
+    f = function("f")
+    path = gradient_flow(f, start=x)
+    statement = claim(path(1) == path(1)).statement
+    step = MeanValue(z.node, path(z).node, number(-1), ONE)
+    with rejected():
+        check(statement, (*map(Assume, statement.hypotheses), step))
+
+
+def test_a_sum_is_not_unrolled_when_it_may_be_empty():
+    goal = summation(k, 1, t, g[k]) == summation(k, 1, t - 1, g[k]) + g[t]
+    with rejected():
+        check(claim(goal).statement, (evident(goal),))
+
+
+def test_a_sign_at_some_entry_is_not_a_sign_at_each():
+    with rejected():
+        refute(evident(u > 0), given=~(u <= 0))
+
+
+def test_a_citation_resizes_bound_variables_with_their_dimension():
+    bounded = claim(x >= 0, given=forall(u, -total(u**2) <= x)).statement
+    (hypothesis,) = infer(cite(bounded, x=y.node, m=ONE)).needs
+    assert hypothesis.bound[0].shape == (ONE,)
+
+
+def repeated(step, start):
+    return reduce(lambda term, _: step(term, term), range(60), start)
+
+
+def test_a_short_certificate_cannot_ask_for_an_endless_division():
+    weight = repeated(mul, positives("p")) / (positives("p") + 1)
+    with rejected("degree above"):
+        refute(Combine((Term(weight.node),)))
+
+
+def test_a_shared_subterm_is_read_once():
+    with rejected("do not contradict"):
+        refute(Combine((Term((x ** repeated(add, t)).node),)))

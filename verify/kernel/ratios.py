@@ -189,8 +189,6 @@ def factorise(polynomial: Polynomial) -> tuple[Fraction, tuple[tuple[Polynomial,
     if len(polynomial) <= 1:
         monomial, content = polynomial[0] if polynomial else ((), Fraction(0))
         return content, tuple((single(atom), power) for atom, power in monomial)
-    if max(power for monomial, _ in polynomial for _, power in monomial) > MAX_DEGREE:
-        raise TooLargeError(f"a polynomial has a degree above {MAX_DEGREE}")
     atoms = _atoms_in(polynomial)
     content, factors = _to_flint(polynomial, atoms).factor()
     return _fraction(content), tuple(sorted((_from_flint(f, atoms), int(p)) for f, p in factors))
@@ -264,6 +262,8 @@ def _to_flint(polynomial: Polynomial, atoms: tuple[int, ...]) -> Any:
     terms = {}
     for monomial, value in polynomial:
         powers = dict(monomial)
+        if max(powers.values(), default=0) > MAX_DEGREE:
+            raise TooLargeError(f"a polynomial has a degree above {MAX_DEGREE}")
         terms[tuple(powers.get(a, 0) for a in atoms)] = fmpq(value.numerator, value.denominator)
     return fmpq_mpoly_ctx.get(("a", len(atoms))).from_dict(terms)
 

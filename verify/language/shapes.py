@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from verify.language import operators
@@ -37,6 +38,7 @@ def describe(node: Node) -> str:
     return f"{node} ({kind})"
 
 
+@lru_cache(maxsize=1 << 16)
 def is_integer(node: Node) -> bool:
     """Whether the node is an integer by its form alone, wherever it is defined."""
     if node.sort is not Sort.VALUE or node.shape:

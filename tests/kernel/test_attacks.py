@@ -170,3 +170,10 @@ def test_a_short_certificate_cannot_ask_for_an_endless_division():
 def test_a_shared_subterm_is_read_once():
     with rejected("do not contradict"):
         refute(Combine((Term((x ** repeated(add, t)).node),)))
+
+
+@pytest.mark.parametrize("left", [t + 1, 2 * t])
+def test_a_range_that_could_bind_either_side_is_refused(left):
+    with pytest.raises(StatementError, match="Name it first"):
+        forall(left <= k, left <= g[k])
+    assert forall(1 / x <= k, x <= g[k]).node.bound == (k.node,)

@@ -15,8 +15,12 @@ def _bound_by(relation: Node) -> Node:
     """The variable that `t <= T` ranges over: a bare index if there is one, the left side first."""
     if relation.op in RELATIONS:
         bare = [side for side in relation.args if side.domain not in {None, "dimension"}]
-        if bare:
-            return next((side for side in bare if side.domain == "index"), bare[0])
+        bare.sort(key=lambda side: side.domain != "index")
+        left = relation.args[0]
+        # In t + 1 <= T the bare index is T, yet t is as likely to be meant.
+        rival = any(variable.domain == "index" for variable in left.free)
+        if bare and (bare[0] is left or not rival):
+            return bare[0]
     raise StatementError(
         f"cannot tell which variable {relation} ranges over. Name it first: [t, {relation}]."
     )

@@ -55,11 +55,9 @@ def by_evaluation(case: Case) -> Proof:
 def has_room(case: Case) -> bool:
     """Whether the target stays clear of zero at the samples and at the ends of their ranges."""
     form, samples = case.target.form, case.samples
-    signs = samples.signs(form)
-    for name in case.unknowns:
-        for end in (end for side in ends(case, name) for end in side):
-            signs += samples.moved(name, samples.of(end)).signs(form)
-    return 0 not in signs
+    bounds = [(n, end) for n in case.unknowns for side in ends(case, n) for end in side]
+    on_ends = (samples.moved(name, samples.of(end)) for name, end in bounds)
+    return all(0 not in points.within(case.domain).signs(form) for points in (samples, *on_ends))
 
 
 def _as_bound(case: Case, constraint: Constraint) -> Node:

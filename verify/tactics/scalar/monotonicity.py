@@ -110,7 +110,7 @@ class Angle:
 
     def is_outside(self, anchor: Ratio) -> bool:
         there = self._moved(self.case.samples.of(anchor))
-        return any(-1 in there.seen(c.form) for c in self.case.domain if c.is_inequality)
+        return there.within(self.case.domain).size < there.size
 
     def _awkwardness(self, anchor: Ratio) -> tuple[object, ...]:
         """Outside the domain the samples see little; at a contact there is nothing left to show."""

@@ -84,6 +84,12 @@ class Samples:
         columns = {key: [column[i] for i in positions] for key, column in self.columns.items()}
         return Samples(self.algebra, columns, len(positions))
 
+    def within(self, constraints: Iterable[Constraint]) -> Samples:
+        """The points that break none of the inequalities, even if they lie on the edge of one."""
+        broken = (self.signs(c.form) for c in constraints if c.is_inequality)
+        outside = {i for signs in broken for i, sign in enumerate(signs) if sign == -1}
+        return self.subset([i for i in range(self.size) if i not in outside])
+
     def of_node(self, term: Node) -> Column:
         values = self._values
         for node in () if term in values else parts_of(term):

@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from operator import add, matmul, mul, neg, sub, truediv
 
 import numpy as np
@@ -137,12 +138,27 @@ def test_a_normal_form_is_defined_and_equal_wherever_the_term_is(term, point):
     assert (evaluated(term - form, point) & AT_ZERO).all(), form
 
 
+def has_evident_sign(term, point):
+    actual, algebra = evaluated(term, point), Algebra()
+    if not is_defined(actual):
+        return True
+    evident = signs_of(term) & algebra.signs(algebra.form(term))
+    return (actual & sum(SIGN_BITS[sign] for sign in evident)).all()
+
+
 @for_random_terms
 def test_evident_signs_hold(term, point):
-    actual, algebra = evaluated(term, point), Algebra()
-    assume(is_defined(actual))
-    evident = signs_of(term) & algebra.signs(algebra.form(term))
-    assert (actual & sum(SIGN_BITS[sign] for sign in evident)).all()
+    assert has_evident_sign(term, point)
+
+
+def test_evident_signs_hold_for_each_operation_on_each_sign():
+    """Random terms seldom have a sign that says anything, so the single steps are all tried."""
+    signed = [p, -p, t, -t]
+    terms = [function(part) for function in UNARY for part in signed]
+    terms += [f(a, b) for f in dict.fromkeys([*BINARY, pow]) for a, b in product(signed, signed)]
+    for size, count in product([Fraction(1, 2), Fraction(4)], [0, 1, 2]):
+        point = 1, {p.node: size, t.node: count}
+        assert [term for term in terms if not has_evident_sign(term.node, point)] == []
 
 
 @for_random_terms

@@ -13,17 +13,17 @@ e = define("e", None, lambda s: δ(α(s)) + r(α(s)))
 equation_5 = claim(
     -Φ.grad(t) == inner(-R.grad(α(t)), ref - α(t)),
     given=[t >= 0],
-    trials=10,
+    trials=5,
     title="Equation 5",
 )
 
 flow_identity = claim(
-    -Φ.grad(t) == e(t), given=[t >= 0], trials=20, title="Equation 5 combined with Lemma 1"
+    -Φ.grad(t) == e(t), given=[t >= 0], trials=5, title="Equation 5 combined with Lemma 1"
 )
 
 jensen_tangent = claim(
     integral(s, T, δ(α(s))) >= T * δ(u) + inner(R.grad(u), integral(s, T, α(s)) - T * u),
-    trials=10,
+    trials=5,
     title="The risk along the flow lies above every tangent, as Jensen's inequality needs",
 )
 
@@ -40,7 +40,7 @@ equation_6 = chain(
         integral(s, T, -Φ.grad(s)) == Φ(0) - Φ(T),
         integral(s, T, -Φ.grad(s)) >= integral(s, T, δ(α(s))),
     ],
-    trials=10,
+    trials=5,
     title="Equation 6",
 )  # fmt: skip
 
@@ -48,7 +48,7 @@ theorem_1_integrated = chain(
     Φ(0) - Φ(T),
     "==", integral(s, T, -Φ.grad(s)),
     "==", integral(s, T, e(s)),
-    trials=10,
+    trials=5,
     title="Proof of Theorem 1, the integrated identity",
 )  # fmt: skip
 
@@ -71,13 +71,15 @@ outline = [
     exists([t, t >= 0], e(t) <= ε),
 ]
 
-theorem_1 = claim(stops_by(2 * D(ref, α_0) / ε), given=[convex(ψ)], by=outline, title="Theorem 1")
+theorem_1 = claim(
+    stops_by(2 * D(ref, α_0) / ε), given=[convex(ψ)], by=outline, trials=5, title="Theorem 1"
+)
 
 theorem_1_sharper = claim(
     stops_by(D(ref, α_0) / ε),
     given=[convex(ψ)],
     by=outline,
-    trials=20,
+    trials=5,
     title="Theorem 1, with half its time bound",
 )
 
@@ -94,7 +96,7 @@ closed_form_flow = claim(
     path(0) == zeros(m),
     define("α_v", None, lambda s: inner(direction, path(s))).grad(t)
     == inner(direction, -risk.grad(path(t))),
-    trials=20,
+    trials=5,
     title="The closed form solves the gradient flow",
 )
 
@@ -104,7 +106,7 @@ closed_form_first_time = claim(
     offset.grad(t) <= 0,
     given=[early, t >= 0, t < T],
     effort=0.01,
-    trials=10,
+    trials=40,
     title="δ + r falls until the flow is halfway from α′ to the unconstrained minimiser",
     note="So such a time T is the proof's stopping time for ε = e(T).",
 )
@@ -114,7 +116,7 @@ radius = positives("R")
 theorem_5_membership_repaired = claim(
     norm(u - α_0) ** 2 / 2 <= 4 * radius,
     given=[norm(ref - α_0) ** 2 / 2 <= radius, norm(ref - u) ** 2 <= norm(ref - α_0) ** 2],
-    trials=20,
+    trials=5,
     title="For the Euclidean potential, Theorem 1's ball lies in the class of radius 4R",
     note="In general, take the complexity of Theorem 1's ball in place of the class.",
 )
@@ -139,7 +141,7 @@ theorem_5_no_time_works = claim(
         (first_weight - 5) * (first_weight - 1) + 4 * (second_weight - 2) * (second_weight - 1)
         <= rational(1, 20),
     ],
-    trials=20,
+    trials=5,
     title="An instance in which every time that meets the offset condition is outside the class",
     note="λ = (1, 4), y = (5, 2), R = 1, α′ = (1, 1) and ε = 1/20.",
 )

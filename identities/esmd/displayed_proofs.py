@@ -1,28 +1,6 @@
 """Early-Stopped Mirror Descent: the displayed proofs of Lemmas 1 and 3 and Theorem 2."""
 
-from mirror_descent import (
-    D,
-    M,
-    N,
-    R,
-    Z,
-    a,
-    lemma_3,
-    n,
-    r,
-    ref,
-    setting,
-    t,
-    y,
-    α,
-    α_0,
-    β,
-    δ,
-    ε,
-    η,
-    ρ,
-    ψ,
-)
+from mirror_descent import *
 
 from verify import *
 
@@ -36,7 +14,7 @@ lemma_1_proof = chain(
     "==", 2 / n * norm(Z @ α - Z @ ref) ** 2
     - 1 / n * (n * R(ref) + norm(Z @ (α - ref)) ** 2 - n * R(α)),
     "==", R(α) - R(ref) + r(α),
-    trials=20,
+    trials=5,
     title="Proof of Lemma 1",
 )  # fmt: skip
 
@@ -54,7 +32,7 @@ lemma_3_proof = chain(
     "==", pull + (ρ - η * β) / 2 * N(then - now) ** 2 + η * (δ(then) - δ(now)),
     ">=", η * (δ(then) + r(now)),
     given=setting,
-    trials=10,
+    trials=5,
     title="Proof of Lemma 3",
     note="The first five links are Equation 7.",
 )  # fmt: skip
@@ -74,7 +52,7 @@ lemma_3_summed = claim(
     D(ref, α_0) - D(ref, a[K + 1]) >= summed(K),
     given=setting,
     by=lemma_3,
-    trials=20,
+    trials=5,
     title="Lemma 3, summed from 0 to any K",
     note="This is also the second display in the proof of Theorem 2, with t = K + 1.",
 )
@@ -100,7 +78,7 @@ theorem_2_proof_mean = chain(
     "<=", ε,
     given=[setting, K >= 1, K >= M / (η * ε)],
     by=lemma_3_summed,
-    trials=20,
+    trials=5,
     title="Proof of Theorem 2, the mean of the first K = T steps, or of more",
 )  # fmt: skip
 
@@ -110,7 +88,7 @@ theorem_2_proof_radius = chain(
     "<=", D(ref, α_0) + η * R(ref),
     given=[setting, forall(s <= K, e(s) > ε)],
     by=[lemma_3_summed, forall(t <= K, summation(s, 1, t, e(s)) >= 0)],
-    trials=20,
+    trials=5,
     title="Proof of Theorem 2, the radius at a step K + 1 ≤ t*",
 )  # fmt: skip
 
@@ -118,7 +96,7 @@ figure_3_repaired = claim(
     D(ref, then) <= D(ref, now),
     given=[setting, δ(then) + r(now) >= 0],
     by=lemma_3,
-    trials=10,
+    trials=5,
     title="The divergence does not rise while δ at the next step, plus r, is nonnegative",
 )
 

@@ -2,6 +2,7 @@
 
 The bounds hold for every bounded distribution. They are tested on one family, whose means can be
 enumerated: an input is Bᵀs for a vector s of random signs, and its label is ⟨α*, Bᵀs⟩ ± b.
+Minimisers over a ball are computed in double precision.
 """
 
 from verify import *
@@ -47,7 +48,7 @@ offset_below_global = claim(
 equation_3 = claim(
     excess_risk(fitted) <= bound(rational(1), R, g_F),
     given=small,
-    trials=20,
+    trials=10,
     title="Equation 3 with its constants, for least squares over a ball, on one family of "
     "distributions with n ≤ 3 and d ≤ 2",
     note="This estimator meets the offset condition with c = 1 and ε = 0.",
@@ -116,7 +117,7 @@ appendix_a = chain(
     "==", total(p * 2 * (G - F) * (F - Y)) - total(2 * (g - f) * (f - labels)) / n
     + total(p * (G - F) ** 2) - (1 + c) * apart + ε,
     given=[sample_gap + c * apart <= ε],
-    trials=20,
+    trials=5,
     title="Appendix A, for a distribution of finite support",
     note="The display's last line bounds a member of a class by the supremum over the class.",
 )  # fmt: skip

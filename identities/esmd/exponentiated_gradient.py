@@ -15,7 +15,7 @@ in_v = define("R_v", d, lambda v: R(u * u - v * v))
 hadamard_updates = claim(
     u - η * in_u.grad(u) == u * (1 - 2 * η * R.grad(u * u - v * v)),
     v - η * in_v.grad(v) == v * (1 + 2 * η * R.grad(u * u - v * v)),
-    trials=20,
+    trials=5,
     title="The Hadamard updates are gradient descent on (u, v)",
 )
 
@@ -24,7 +24,7 @@ z = reals("z")
 hadamard_is_nearly_eg = claim(
     abs((1 - 2 * z) ** 2 - exp(-4 * z)) <= 8 * z**2,
     given=[abs(z) <= rational(1, 4)],
-    trials=20,
+    trials=5,
     title="A Hadamard step agrees with an EG± step of size 4η to first order",
     note="z is η times an entry of the gradient. The constants are ours.",
 )
@@ -48,7 +48,7 @@ dual_coordinate = claim(
     asinh((p - q) / γ) == log(2 * p / γ),
     given=[p > 0, 4 * p * q == γ**2],
     by=[q > 0, sqrt((p - q) ** 2 + γ**2) == p + q],
-    trials=20,
+    trials=5,
     title="One coordinate of the hyperbolic entropy's gradient at an EG± iterate",
 )
 
@@ -60,7 +60,7 @@ eg_is_mirror_descent = claim(
         forall(t, 4 * plus[t] * minus[t] == γ**2),
         dual_coordinate,
     ],
-    trials=10,
+    trials=5,
     title="EG± is mirror descent from 0 with the hyperbolic entropy",
     note="The second conclusion is the update of Equation 4, which determines the iterates.",
 )

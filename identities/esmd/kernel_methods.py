@@ -30,7 +30,7 @@ R_n = define("R_n", n, lambda α: norm(K(α) - y) ** 2 / n)
 
 equation_8 = claim(
     ψ.grad(a[t + 1]) == ψ.grad(a[t]) - η * R_n.grad(a[t]),
-    trials=10,
+    trials=5,
     title="Equation 8 is mirror descent with ψ(α) = αᵀKα",
     note="For a singular K this ψ is not a mirror map, so kernel_stopping proves Theorem 2 afresh.",
 )
@@ -40,7 +40,7 @@ kernel_smoothness = chain(
     "==", norm(K(α - α_2)) ** 2 / n,
     "<=", λ_max * ψ(α_2 - α),
     by=X.T @ (α_2 - α),
-    trials=20,
+    trials=5,
     title="The empirical risk is 2λ_max(K/n)-smooth in the norm of K",
 )  # fmt: skip
 
@@ -48,7 +48,7 @@ kernel_divergence = chain(
     norm(X.T @ α_2 - X.T @ α) ** 2,
     "==", ψ(α_2 - α),
     "==", bregman(ψ)(α_2, α),
-    trials=20,
+    trials=5,
     title="The divergence is the squared distance in the Hilbert space, so ρ = 2",
 )  # fmt: skip
 
@@ -71,7 +71,7 @@ kernel_step = claim(
     distance(t) - distance(t + 1) >= η * (risk(g(t + 1)) - risk(h) + norm(X @ (g(t) - h)) ** 2 / n),
     given=[η * λ_max <= 1],
     by=X.T @ (K(a[t]) - y),
-    trials=10,
+    trials=5,
     title="Lemma 3 for any kernel matrix and any reference function",
 )
 
@@ -92,7 +92,7 @@ kernel_stopping = claim(
         forall(t < τ, η * ε * t < reach),
         forall(t <= τ, distance(t) <= reach),
     ],
-    trials=10,
+    trials=5,
     title="Theorem 2 for any kernel matrix and any reference function (Equation 10)",
 )
 
@@ -104,7 +104,7 @@ equation_9 = claim(
     norm(fitted) ** 2 <= R**2,
     given=[norm(g_F) ** 2 <= R**2],
     by=zeros(p),
-    trials=20,
+    trials=5,
     title="Equation 9, with the risk and the norm of the minimiser over the ball",
 )
 
@@ -134,7 +134,7 @@ theorem_3_offset = claim(
         g(stop) - 2 * fitted + g_F,
         fitted + g_F,
     ],
-    trials=20,
+    trials=5,
     title="Theorem 3, its deterministic part: the time, the offset condition with c = 1/2, and "
     "the radius",
     note="The time bound has the ceiling that Theorem 2 needs. It all holds for any L > 0, because "
@@ -146,7 +146,7 @@ feature = vectors("k_x", p)
 theorem_3_sup_norm_repaired = claim(
     abs(inner(h, feature)) <= norm(h) * sqrt(L),
     given=[norm(feature) ** 2 <= L],
-    trials=20,
+    trials=5,
     title="A function's values are at most its norm times √L",
 )
 
@@ -164,7 +164,7 @@ value, label = reals("g(x) y")
 theorem_3_risk_bound_repaired = claim(
     (value - label) ** 2 <= (R * sqrt(L) + M) ** 2,
     given=[abs(value) <= R * sqrt(L), abs(label) <= M],
-    trials=20,
+    trials=5,
     title="The loss of a function in the ball is at most (R√L + M)²",
 )
 

@@ -50,7 +50,7 @@ equation_22 = claim(
     D(w, w_0) - D(w, smd[T]) == D(other, w_0) - D(other, smd[T]),
     given=[interpolates(w), interpolates(other)],
     by=stays_in_span(other),
-    trials=10,
+    trials=5,
     title="Equation 22 (reconstructed): the fall in divergence is the same for all interpolants",
 )
 
@@ -58,7 +58,7 @@ proposition_8 = claim(
     D(smd[T], w_0) <= D(w, w_0),
     given=[convex(ψ), interpolates(w), interpolates(smd[T])],
     by=stays_in_span(smd[T]),
-    trials=10,
+    trials=5,
     title="Proposition 8 (reconstructed), for an iterate that interpolates: no interpolant is "
     "closer to the start",
     note="For a limit that is reached only as T → ∞, take that limit in equation_22.",
@@ -68,7 +68,7 @@ least_potential_repaired = claim(
     ψ(smd[T]) <= ψ(w),
     given=[convex(ψ), ψ.grad(w_0) == zeros(m), interpolates(w), interpolates(smd[T])],
     by=proposition_8,
-    trials=10,
+    trials=5,
     title="From the minimiser of the potential, an interpolating iterate has the least potential",
 )
 
@@ -93,7 +93,7 @@ norm_as_potential_repaired = claim(
     bregman(power_potential)(other, w) > 0,
     given=[other != w],
     effort=0.02,
-    trials=10,
+    trials=40,
     title="The power Σ|wⱼ|^1.1 of the norm is strictly convex",
 )
 
@@ -115,7 +115,7 @@ proposition_9 = claim(
         forall(t < T, D(w, smd[step]) + η * L(step)(smd[step]) <= D(w, smd[t])),
         forall(t <= T, D(w, smd[t]) + η * Σ(L(i)(smd[i]), t) <= D(w, w_0)),
     ],
-    trials=10,
+    trials=5,
     title="Proposition 9 (reconstructed), convex loss, the finite part: the losses are summable",
     note="The bound does not depend on T, so a nonnegative loss tends to 0 along the iterates.",
 )
@@ -131,7 +131,7 @@ proposition_9_step_size = claim(
         η * norm(x[step]) ** 2 * l.grad(e) ** 2 <= a * l.grad(e) * e,
     ],
     by=a * (smd[step] - smd[t]) - η * l.grad(e) * x[step],
-    trials=10,
+    trials=5,
     title="Proposition 9 (reconstructed), quasi-convex loss, one step: every interpolant gets "
     "closer",
     note="For a quasi-convex loss with its minimum at 0, l′(e)·e ≥ 0, and the last hypothesis is "

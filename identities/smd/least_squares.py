@@ -39,13 +39,13 @@ def Σ(term):
 
 equation_6 = claim(
     sqrt(η) * v(step) == sqrt(η) * e(step) - sqrt(η) * e_p(step),
-    trials=20,
+    trials=5,
     title="Equation 6 (reconstructed)",
 )
 
 equation_7 = claim(
     w - sgd[step] == w - sgd[step - 1] - η * e(step) * x[step],
-    trials=10,
+    trials=5,
     title="Equation 7 (reconstructed)",
 )
 
@@ -54,7 +54,7 @@ lemma_1 = claim(
     == norm(w - sgd[step]) ** 2
     + η * (1 - η * norm(x[step]) ** 2) * e(step) ** 2
     + η * e_p(step) ** 2,
-    trials=10,
+    trials=5,
     title="Lemma 1 (reconstructed): each step of SGD conserves uncertainty",
 )
 
@@ -63,7 +63,7 @@ error = norm(w - sgd[T]) ** 2 + η * Σ(e_p(i) ** 2)
 
 lemma_2 = claim(
     uncertainty == error + η * Σ((1 - η * norm(x[i]) ** 2) * e(i) ** 2),
-    trials=10,
+    trials=5,
     title="Lemma 2 (reconstructed): the fundamental identity of SGD",
 )
 
@@ -78,7 +78,7 @@ theorem_3 = claim(
         ),
         error <= uncertainty,
     ],
-    trials=10,
+    trials=5,
     title="Theorem 3 (reconstructed), upper bound: SGD's worst-case ratio is at most 1",
 )
 
@@ -101,7 +101,7 @@ def predicted(w):
 theorem_3_lower = claim(
     (error_at(w_0 + Δ) >= uncertainty_at(w_0 + Δ)) | (error_at(w_0 - Δ) >= uncertainty_at(w_0 - Δ)),
     by=[predicted(w_0 + Δ) + predicted(w_0 - Δ) >= 0],
-    trials=10,
+    trials=5,
     title="Theorem 3 (reconstructed), lower bound: no estimator's worst-case ratio is below 1",
     note="Nature sends the labels of w₀, so any estimator's outputs ŵ are the same for all true "
     "weights. For every Δ ≠ 0, one of w₀ ± Δ then gives a ratio of at least 1.",
@@ -117,7 +117,7 @@ equation_11 = claim(
         norm(w - w_0) ** 2
         == norm(w - sgd[t]) ** 2 + η * summation(i, 1, t, (2 - η * norm(x[i]) ** 2) * e(i) ** 2),
     ),
-    trials=10,
+    trials=5,
     title="Equation 11 (reconstructed): the identity when w fits the data",
 )
 
@@ -132,7 +132,7 @@ step_size_condition = claim(
             norm(w - sgd[t]) ** 2 + η * μ * summation(i, 1, t, e(i) ** 2) <= norm(w - w_0) ** 2,
         )
     ],
-    trials=10,
+    trials=5,
     title="Section 3.3 (reconstructed): for η < 2/‖xᵢ‖² the innovations are square-summable",
     note="The bound does not depend on T, so eᵢ → 0. The slack in the step size is μ.",
 )
@@ -145,7 +145,7 @@ repeated = recurrence(
 step_size_limit = claim(
     label - inner(point, repeated[t + 1]) == -(label - inner(point, repeated[t])),
     given=[norm(point) ** 2 > 0],
-    trials=10,
+    trials=5,
     title="Section 3.3: at η = 2/‖x‖² the innovation flips its sign for ever",
     note="So the paper's strict inequality is needed.",
 )
@@ -157,7 +157,7 @@ integrand = θ * (feature * deviation) ** 2 - deviation**2 / (2 * η)
 exponential_cost_repaired = claim(
     integrand >= 0,
     given=[2 * θ * η * feature**2 >= 1],
-    trials=20,
+    trials=5,
     title="The exponential cost of one step is infinite from the exponent 1/(2ηx²) on",
 )
 

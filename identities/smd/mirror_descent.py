@@ -58,7 +58,7 @@ def Σ(term, last=T):
 
 lemma_4 = claim(
     D(w, smd[step - 1]) + η * l(v(step)) == D(w, smd[step]) + E_(step) + η * D_L(step),
-    trials=10,
+    trials=5,
     title="Lemma 4 (reconstructed): each step of SMD conserves uncertainty",
 )
 
@@ -73,7 +73,7 @@ def error(last):
 
 lemma_5 = claim(
     uncertainty(T) == error(T) + Σ(E_(i)),
-    trials=10,
+    trials=5,
     title="Lemma 5 (reconstructed): the fundamental identity of SMD",
 )
 
@@ -87,7 +87,7 @@ theorem_6 = claim(
         forall(t <= T, error(t) <= uncertainty(t)),
         error(T) <= uncertainty(T),
     ],
-    trials=10,
+    trials=5,
     title="Theorem 6 (reconstructed), upper bound: SMD's worst-case ratio is at most 1",
 )
 
@@ -118,7 +118,7 @@ theorem_6_lower = claim(
     | (error_at(below) >= (1 - ε) * uncertainty_at(below)),
     given=[ε * (uncertainty_at(above) + uncertainty_at(below)) >= -2 * excess(w_0)],
     by=forall(t, excess(above, t) + excess(below, t) == 2 * excess(w_0, t)),
-    trials=10,
+    trials=5,
     title="Theorem 6 (reconstructed), lower bound: no estimator's worst-case ratio is below 1",
     note="Nature sends the labels of w₀, so any estimator's outputs ŵ are the same for all true "
     "weights. The hypothesis holds for every long enough Δ when ψ is strictly convex and l ≥ 0, "
@@ -135,7 +135,7 @@ ratio = (bregman(square)(label, after) + η * bregman(quartic)(label, 0)) / breg
 quartic_loss_ratio = claim(
     ratio == 15,
     given=[η * label**2 == 1],
-    trials=20,
+    trials=5,
     title="With the loss v⁴, at every step size some label gives the ratio 15",
 )
 

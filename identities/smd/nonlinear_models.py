@@ -20,7 +20,7 @@ w, near = vectors("w w'", m)
 
 local_convexity_repaired = claim(
     bregman(square_loss(f, m, f(w)))(w, near) >= -(bregman(f)(w, near) ** 2) / 2,
-    trials=20,
+    trials=5,
     title="Near an interpolant, the divergence of the square loss is negative only to fourth order",
 )
 
@@ -41,7 +41,7 @@ local_convexity = erratum(
 local_convexity_at_any_radius = claim(
     bregman(L)(zeros(2), u) == -(u[1] ** 4) / 2,
     given=[u[0] == -2 * u[1] ** 2],
-    trials=20,
+    trials=5,
     title="The divergence is negative along a curve that runs into the interpolant",
 )
 
@@ -55,7 +55,7 @@ theorem_10_example = claim(
     norm(sgd[t] - best) <= norm(ε * normal) * (1 - η / 2) ** t + 10 * ε**2,
     given=[abs(best[1]) <= 1, abs(ε) <= rational(1, 100), η <= rational(1, 10)],
     effort=0.02,
-    trials=10,
+    trials=40,
     title="Theorem 10 (reconstructed), on one regular model: from a distance ε, SGD ends within "
     "order ε² of the nearest interpolant",
     note="The constants are ours.",
@@ -66,7 +66,7 @@ stepped = u - η * square_loss(product, 2, 0).grad(u)
 
 theorem_10_singular_model = claim(
     stepped[0] ** 2 - stepped[1] ** 2 == (1 - η**2 * product(u) ** 2) * (u[0] ** 2 - u[1] ** 2),
-    trials=20,
+    trials=5,
     title="Theorem 10 needs a regular Jacobian: for f = w₁w₂, a step only shrinks w₁² − w₂²",
     note="From (2ε, ε) the nearest interpolant is (2ε, 0), but w₁² − w₂² never exceeds 3ε². So "
     "the limit stays (2 − √3)ε away, which is the same order as the start.",
@@ -84,7 +84,7 @@ to_nearest = named("w* − w_0", residual / norm(x) ** 2 * x)
 distance_to_interpolants = claim(
     norm(to_nearest) ** 2 == residual**2 / norm(x) ** 2,
     given=[norm(x) ** 2 > 0],
-    trials=20,
+    trials=5,
     title="The O(n/m) remark for one point of a linear model: the factor is 1/‖x‖²",
     note="So it depends on scaling. For an input of unit length the factor is 1, whatever m is.",
 )

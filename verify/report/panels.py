@@ -41,6 +41,10 @@ def _axis(values: Iterable[float], logarithmic: bool, start: float, end: float) 
     low, high = min(shown), max(shown)
     position = scale(low, high, start, end)
     marks = round_values(low, high, 1 if logarithmic else 0)
+    if logarithmic and high - low < 2:
+        decades = range(math.floor(low), math.ceil(high))
+        finer = (decade + math.log10(digit) for decade in decades for digit in (1, 2, 5))
+        marks = [mark for mark in finer if low <= mark <= high]
     return _Axis(
         lambda value: None if (at := stretched(value)) is None else position(at),
         [Tick(position(mark), label(10**mark if logarithmic else mark)) for mark in marks],

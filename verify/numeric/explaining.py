@@ -30,7 +30,8 @@ def explain(scope: Scope, point: Point) -> Violation:
     instance = point.instance
     state = judging.verdict(scope, instance).state.item()
     place = [one.state.item() for one in judging.goal_truths(scope, instance)].index(state)
-    part, shown = instance.conclusions[place], {}
+    part = instance.conclusions[place]
+    shown: dict[str, Any] = {}
     omitted = [v for v in instance.variables if v not in point.values and v not in point.sizes]
     at = {v.name: _text(scope[v], _DIGITS) for v in (*instance.drawn, *omitted) if v in part.free}
     with scope.setting.meter.allowance(_WORK):

@@ -154,7 +154,7 @@ class Hunt:
         if (allowed == truth.FALSE).all():
             return status, np.full(count, np.nan)
         state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
-        for column in np.flatnonzero(allowed == truth.TRUE):
+        for column in np.flatnonzero(allowed == truth.TRUE).tolist():
             if rigorous and self.admissible_point is None:
                 self._note_admissible(cell.point(scope, column))
             if state[column] == truth.TRUE:
@@ -182,8 +182,9 @@ class Hunt:
         simple = point and not cell.instance.has_loops and point.height() <= _SIMPLE_HEIGHT
         if point is not None and (sure or (simple and self._doubts > 0)):
             self._doubts -= not sure
-            if not self.offer(point, cell, _WORK_PER_POINT if sure else _WORK_PER_DOUBT):
-                return Status.FAILED
+            with self.meter.exemption():
+                if not self.offer(point, cell, _WORK_PER_POINT if sure else _WORK_PER_DOUBT):
+                    return Status.FAILED
         if sure and len(self.suspects) < _MOST_SUSPECTS:
             self.suspects.append((cell, genes))
         return Status.UNDECIDED

@@ -27,11 +27,11 @@ def admissibility(scope: Scope, instance: Instance) -> Truth:
     return all_of(scope, (hypothesis.check for hypothesis in instance.hypotheses))
 
 
-def leeway(scope: Scope, instance: Instance, tolerance: float) -> Array:
+def leeway(scope: Scope, hypotheses: Iterable[Node], tolerance: float) -> Array:
     """For search only: the hypotheses' margin plus the tolerance, or -1 where one has no value."""
     least = np.ones(1)
-    for hypothesis in instance.hypotheses:
-        state, margin = scope[hypothesis.check]
+    for hypothesis in hypotheses:
+        state, margin = scope[hypothesis]
         missing = (state & truth.UNDEFINED != 0) | np.isnan(margin)
         least = np.minimum(least, np.where(missing, -1, margin + tolerance))
     return least

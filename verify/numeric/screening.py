@@ -17,7 +17,7 @@ from verify.numeric.sampling.cells import Cell
 
 # What rounding may do to a margin: where a bound was constructed, and at the very least.
 TOLERANCE, _LEAST_NOISE = 1e-9, 4e-16
-_COPIES, _BISECTIONS = 3, 14
+_COPIES, _BISECTIONS = 3, 12
 _DRAWS, _DRAWS_IN_LOOPS = 32, 2
 
 
@@ -76,7 +76,7 @@ def screen(
     with floats.active():
         draws = _DRAWS_IN_LOOPS if instance.has_loops else _DRAWS
         scope = cell.scope(floats, np.tile(genes, copies), meter, steps or cell.steps, draws=draws)
-        feasibility = rows(judging.leeway(scope, instance, TOLERANCE))[0]
+        feasibility = rows(judging.leeway(scope, cell.plan.fallible, TOLERANCE))[0]
         unsolved, doubt = measured(judging.all_of(scope, cell.plan.unsolved).margin)
         borderline = (feasibility >= 0) & (abs(unsolved) <= doubt + (not careful) * TOLERANCE)
         scope.setting.absolute = absolute
@@ -97,7 +97,7 @@ def draw(cell: Cell, count: int, generator: Generator, meter: Meter) -> Array:
     """New genes, a share of them moved to the edge of the hypotheses that the plan cannot solve."""
     genes = genetics.draw(cell, count, generator)
     meter.spend(60 * len(cell.rows) + genes.size * 0.03)
-    movable = [v for v in cell.rows if any(v in part.free for part in cell.plan.unsolved)]
+    movable = [v for v in cell.rows if any(v in part.free for part in cell.plan.edges)]
     if movable and count >= 4:
         some = slice(count - count // 4, count)
         genes[:, some] = _to_boundary(cell, genes[:, some], movable, generator, meter)
@@ -115,7 +115,7 @@ def _to_boundary(
 
     def admissible(growth: Array) -> Array:
         scope = cell.scope(floats, genes * np.exp(moving * growth), meter, cell.steps)
-        return judging.all_of(scope, cell.plan.unsolved).state == truth.TRUE
+        return judging.all_of(scope, cell.plan.edges).state == truth.TRUE
 
     with floats.active():
         far = generator.choice([-40, -8, 8, 40], count).astype(float)

@@ -1,4 +1,4 @@
-"""The whole attack on one claim: stored witnesses, the screen, directed searches, and the trials."""
+"""The whole attack on one claim: stored witnesses, the screen, directed searches and trials."""
 
 import itertools
 from collections.abc import Iterator
@@ -108,7 +108,9 @@ class _Search:
     def _try_stored(self) -> None:
         hunt, claim = self._hunt, self._hunt.claim
         stored: list[tuple[Origin, object]] = [("remembered", w) for w in hunt.options.remembered]
-        for origin, witness in ([("pinned", claim.witness)] if claim.witness else []) + stored:
+        if claim.witness:
+            stored.insert(0, ("pinned", claim.witness))
+        for origin, witness in stored:
             try:
                 point = witnesses.read(claim.statement, witness, hunt.families)
                 problem = (

@@ -34,11 +34,14 @@ class Candidates(NamedTuple):
 class Steering:
     def __init__(self, generator: Generator, meter: Meter) -> None:
         self._generator, self._meter = generator, meter
+        self.has_met_hypotheses = False
         self._parents: list[tuple[Cell, Array]] = []
 
     def candidates(self, cell: Cell, wanted: int, patient: bool) -> Candidates:
         """With `patient`, a shortage is met by breeding and by longer searches."""
-        count = max(min(max(2 * wanted, 64), _BATCH_EFFORT // max(cell.effort, 1)), wanted, 4)
+        count = max(
+            min(max(wanted + wanted // 4, 48), _BATCH_EFFORT // max(cell.effort, 1)), wanted, 4
+        )
         found = self.sort(cell, self._draw(cell, count))
         if not patient or len(found.telling) >= wanted:
             return found
@@ -55,6 +58,7 @@ class Steering:
     def sort(self, cell: Cell, genes: Array, more_steps: int = 0) -> Candidates:
         seen = screening.screen(cell, genes, self._meter, True, steps=cell.steps + more_steps)
         trivial = (seen.stop == 0) & (seen.state != truth.FALSE) | _free_pass(cell, seen)
+        self.has_met_hypotheses |= bool(seen.admissible.any())
         usable = seen.admissible & ~seen.exhausted
         # What float64 cannot judge comes last, as it is the likeliest to stay undecided.
         lost = (seen.state & truth.UNDEFINED != 0) & cell.instance.has_loops

@@ -48,6 +48,7 @@ class Trials:
             self._try(cell, self._steering.sort(cell, genes), 1, 1)
         for turn in range(_ROUNDS):
             hopeless = tally.undecided > max(self._wanted + tally.counted, 20)
+            hopeless |= turn > _QUICK_ROUNDS and not self._steering.has_met_hypotheses
             if tally.counted >= self._wanted or hopeless:
                 break
             shares = dict(zip(cells, share_out(self._wanted - tally.counted, cells), strict=True))
@@ -95,7 +96,7 @@ class Trials:
         draws, seed = 1 if instance.has_loops else 8, int(self._generator.integers(2**32))
         with self._arithmetic.active():
             scope = cell.scope(self._arithmetic, genes, hunt.meter, steps, draws=draws, seed=seed)
-            clear = judging.leeway(scope, instance, self._tolerance) >= 0
+            clear = judging.leeway(scope, cell.plan.fallible, self._tolerance) >= 0
             state, margin = (np.broadcast_to(x, count) for x in judging.verdict(scope, instance))
         clear, margin = clear & ~unsure, margin.copy()
         status = np.full(count, Status.UNDECIDED)
@@ -103,8 +104,10 @@ class Trials:
         failing = clear & (state == truth.FALSE) & (margin < -_ALL_NOISE) & (not instance.chances)
         if hunt.settled:
             status[failing] = Status.FAILED
+        close = status == Status.UNDECIDED
         # Rounding alone can seem to meet hypotheses that nothing meets.
-        close = (status == Status.UNDECIDED) | (not self._tally.counted)
+        if not self._tally.counted and not self._is_confirmed(cell, genes[:, ~close], steps):
+            close[:] = True
         if close.any():
             decided, exact = hunt.examine(cell, genes[:, close], steps)
             if instance.is_approximate:
@@ -117,6 +120,9 @@ class Trials:
         for column in np.flatnonzero(status >= Status.PASSED) if instance.chances else ():
             self._count_events(cell, genes[:, [column]], steps)
         return status, margin
+
+    def _is_confirmed(self, cell: Cell, genes: Array, steps: int) -> bool:
+        return bool((self._hunt.examine(cell, genes[:, :2], steps)[0] >= Status.PASSED).any())
 
     def _count_events(self, cell: Cell, genes: Array, steps: int) -> None:
         exact, hunt, tally = Exact(128), self._hunt, self._tally

@@ -104,8 +104,8 @@ def read(statement: Statement, witness: Any, users: Sequence[UserFamily] = ()) -
     for variable in instance.variables:
         shape = tuple(sizes[size] if size in sizes else int(size.data) for size in variable.shape)
         if variable in stored and variable not in sizes:
-            shape = (None, *shape) if variable.sort is Sort.SEQUENCE else shape
-            values[variable] = np.array(_entries(variable, stored[variable], shape))[..., None]
+            lengths = (None, *shape) if variable.sort is Sort.SEQUENCE else shape
+            values[variable] = np.array(_entries(variable, stored[variable], lengths))[..., None]
         elif variable in optional:
             if any(length > _LARGEST_SIZE for length in shape):
                 raise MalformedError(f"a size above {_LARGEST_SIZE} is not supported")
@@ -122,7 +122,8 @@ def _family_name(abstract: Node, stored: Any, users: Sequence[UserFamily]) -> st
     name = stored.get("family") if isinstance(stored, Mapping) else None
     if name not in names:
         raise MalformedError(
-            f'{abstract} needs {{"family": name}} with one of {", ".join(names)}, not {name!r:.60}; '
+            f'{abstract} needs {{"family": name}} with one of {", ".join(names)}, '
+            f"not {name!r:.60}; "
             "a family of the author's own can be checked only by running the author's file"
         )
     return str(name)

@@ -9,7 +9,7 @@ import numpy as np
 from verify.enclosure import real
 from verify.numeric.attacks.simple_points import simple_genes
 from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.arithmetic import Array, Floats, entrywise
 from verify.numeric.evaluation.exact import Exact
 from verify.numeric.hunt import Hunt
 from verify.numeric.judging import all_of
@@ -44,7 +44,7 @@ def _anchors(hunt: Hunt, cell: Cell) -> list[Anchor]:
     with exact.active():
         scope = cell.scope(exact, genes, hunt.meter, cell.steps)
         solved = all_of(scope, [step.equation for step in cell.plan.steps if step.equation])
-        values = np.frompyfunc(real.as_fraction, 1, 1)(cell.values(scope, genes.shape[1]))
+        values = entrywise(real.as_fraction)(cell.values(scope, genes.shape[1]))
     columns = dict.fromkeys(
         map(tuple, values.T[np.broadcast_to(solved.state == truth.TRUE, len(values.T))])
     )

@@ -19,7 +19,7 @@ from verify.numeric.attacks.features import Feature, features_of
 from verify.numeric.attacks.polishing import polish
 from verify.numeric.attacks.simple_points import simple_genes
 from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.arithmetic import Array, Floats, entrywise
 from verify.numeric.evaluation.exact import Lenient
 from verify.numeric.hunt import Hunt
 from verify.numeric.rationals import meant_by, simplest_near, to_digits
@@ -30,9 +30,9 @@ _GRID, _PER_LINE, _ZOOM, _ZOOMS, _MOST_POLISHED = 384, 4, 17, 18, 16
 # Powers of ten: how near a rational is sought, and how far a gene is pushed.
 _NEAR, _NEARER = (1, 2, 3, 5, 7, 10, 13), (18, 25, 35, 50, 70, 100)
 _FAR = (5, 14, 35, 70, 150, 450, 1500)
-_FAR_BITS, _TIE_BITS, _MOST_NEAR = 640, 512, 256
+_FAR_BITS, _TIE_BITS, _MOST_SPOTS = 640, 512, 32
 _MODERATE, _BLUR = 1e-6, Fraction(1, 10**95)
-_WORK_TO_POLISH, _WORK_FAR_OUT = 3e5, 1.5e5
+_WORK_TO_LOCATE, _WORK_TO_POLISH, _WORK_FAR_OUT = 2e5, 3e5, 1.5e5
 _IRRATIONAL = (
     "Near {} the claim seems to fail at one irrational point, by a tie or a pole. "
     "A witness must be rational, so this is not certified."
@@ -40,7 +40,7 @@ _IRRATIONAL = (
 
 
 class _Spot(NamedTuple):
-    """A zero or a minimum of a feature, as float genes of a literal cell, and the rows that moved."""
+    """A zero or a minimum of a feature, as a literal cell's genes, and the rows that moved."""
 
     feature: Feature
     genes: Array
@@ -64,12 +64,12 @@ def pinpoint(hunt: Hunt, leads: Sequence[Lead]) -> None:
         Lead(own, genes) for own, genes in small if (own.plan, own.sizes) == (cell.plan, cell.sizes)
     ]
     best = np.concatenate([_values(hunt, own, genes[:, :1]) for own, genes in alike[:2]], axis=1)
-    spots = _locate(hunt, cell.as_literal, best[:, np.isfinite(best).all(axis=0)])
-    if spots:
-        near = np.concatenate(
-            [_rationals(spot, _exactly(spot.genes), _NEAR) for spot in spots], axis=1
-        )
-        hunt.examine(cell.as_literal, _simplest_first(near)[:, :_MOST_NEAR], until_settled=True)
+    spots: list[_Spot] = []
+    with hunt.meter.allowance(_WORK_TO_LOCATE * hunt.scale):
+        spots = _locate(hunt, cell.as_literal, best[:, np.isfinite(best).all(axis=0)])
+        if near := [_rationals(spot, _exactly(spot.genes), _NEAR) for spot in spots[:_MOST_SPOTS]]:
+            genes = _simplest_first(np.concatenate(near, axis=1))
+            hunt.examine(cell.as_literal, genes, until_settled=True)
     with hunt.meter.allowance(_WORK_FAR_OUT * hunt.scale):
         _go_far_out(hunt, Cell(cell.plan, cell.sizes, cell.horizon), alike)
     with hunt.meter.allowance(_WORK_TO_POLISH * hunt.scale):
@@ -77,7 +77,7 @@ def pinpoint(hunt: Hunt, leads: Sequence[Lead]) -> None:
 
 
 def _exactly(genes: Array) -> Array:
-    return np.frompyfunc(meant_by, 1, 1)(genes)
+    return entrywise(meant_by)(genes)
 
 
 def _values(hunt: Hunt, cell: Cell, genes: Array) -> Array:
@@ -107,7 +107,7 @@ def _locate(hunt: Hunt, cell: Cell, best: Array) -> list[_Spot]:
     for row in _free_rows(cell, whole=True):
         known = spread[row][np.isfinite(spread[row])]
         if len(known):
-            middle = np.linspace(*np.quantile(known, [0.15, 0.85]), _GRID // 2)
+            middle = np.linspace(np.quantile(known, 0.15), np.quantile(known, 0.85), _GRID // 2)
             grid = np.unique(np.r_[known, middle])
             for base in bases.T:
                 lines.append(

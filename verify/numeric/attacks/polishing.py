@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from verify.numeric.attacks.features import Feature
-from verify.numeric.evaluation.arithmetic import Array
+from verify.numeric.evaluation.arithmetic import Array, entrywise
 from verify.numeric.evaluation.multiprecision import multiprecision
 from verify.numeric.evaluation.work import Meter
 from verify.numeric.sampling.cells import Cell
@@ -59,7 +59,7 @@ def polish(cell: Cell, feature: Feature, start: Array, rows: Sequence[int], mete
                 break
     polished = arithmetic.fractions(genes)
     moving = np.isin(np.arange(len(genes)), rows)[:, None] & np.not_equal(polished, np.array(None))
-    return np.where(moving, polished, np.frompyfunc(Fraction, 1, 1)(start))
+    return np.where(moving, polished, entrywise(Fraction)(start))
 
 
 def _steps(context: Any, value: Any, slope: Array, hessian: Array) -> Array:

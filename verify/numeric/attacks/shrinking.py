@@ -14,10 +14,10 @@ from verify.language.operators import Sort
 from verify.numeric import judging, screening
 from verify.numeric.attacks.descent import NO_MARGIN, Descent
 from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.arithmetic import Array, Floats, entrywise
 from verify.numeric.evaluation.exact import Exact, Lenient
 from verify.numeric.evaluation.work import OutOfTimeError, OutOfWorkError
-from verify.numeric.hunt import Hunt
+from verify.numeric.hunt import Catch, Hunt
 from verify.numeric.rationals import decade, simplest_near, to_digits
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.screening import Screened
@@ -52,7 +52,7 @@ def shrink(hunt: Hunt, cells: Sequence[Cell]) -> None:
             _shorten(hunt)
             if hunt.catch is before:
                 break
-    _drop_unused_terms(hunt)
+    _drop_unused_terms(hunt, hunt.catch or catch)
 
 
 def _is_small(point: Point) -> bool:
@@ -119,7 +119,7 @@ def _round_all(hunt: Hunt) -> None:
     if catch and catch.cell and catch.cell.entries > _ENTRIES_AT_ONCE:
         genes = catch.cell.genes_of(catch.point)
         for digits in (1, 2, 3, 5):
-            rounded = np.frompyfunc(to_digits, 2, 1)(genes, digits)
+            rounded = entrywise(to_digits, 2)(genes, digits)
             if _accept(hunt, catch.cell.as_literal, rounded):
                 return
 
@@ -182,7 +182,11 @@ def _length(value: Fraction) -> float:
     parts = [str(abs(value.numerator)), str(value.denominator)]
     heads = [part.rstrip("0") or "0" for part in parts]
     zeros = sum(map(len, parts)) - sum(map(len, heads))
-    return sum(math.log2(int(head) + 1) for head in heads) + 1.5 * zeros**0.7 + (value < 0) / 2
+    return (
+        sum(math.log2(int(head) + 1) for head in heads)
+        + 1.5 * math.pow(zeros, 0.7)
+        + (value < 0) / 2
+    )
 
 
 def _minimise(counts: list[int], fails: Callable[[tuple[int, ...]], bool]) -> None:
@@ -229,17 +233,15 @@ def _minimise(counts: list[int], fails: Callable[[tuple[int, ...]], bool]) -> No
         raise interruptions[0]
 
 
-def _drop_unused_terms(hunt: Hunt) -> None:
+def _drop_unused_terms(hunt: Hunt, catch: Catch) -> None:
     """Cut each given sequence to the shortest length found by bisection that still fails."""
-    for variable in hunt.catch.point.values if hunt.catch else ():
-        low, high = (
-            0,
-            len(hunt.catch.point.values[variable]) if variable.sort is Sort.SEQUENCE else 0,
-        )
+    point = catch.point
+    for variable, terms in catch.point.values.items():
+        low, high = 0, len(terms) if variable.sort is Sort.SEQUENCE else 0
         while high - low > 1:
-            middle, (_, point, cell) = (low + high) // 2, hunt.catch
-            shorter = point._replace(
-                values={**point.values, variable: point.values[variable][:middle]}
-            )
-            failed = not hunt.offer(shorter, cell, _WORK, replacing=True)
-            low, high = (low, middle) if failed else (middle, high)
+            middle = (low + high) // 2
+            shorter = point._replace(values={**point.values, variable: terms[:middle]})
+            if hunt.offer(shorter, catch.cell, _WORK, replacing=True):
+                low = middle
+            else:
+                point, high = shorter, middle

@@ -1,4 +1,4 @@
-"""Numerical help with a repair: a picture of the failure, where it begins, and how large it gets."""
+"""Numerical help with a repair: the failure's picture, where it begins, and how large it gets."""
 
 from dataclasses import replace
 from typing import Literal
@@ -10,7 +10,7 @@ from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.numeric import certify, screening
 from verify.numeric import witness as witnesses
 from verify.numeric.attacks.descent import NO_MARGIN, Cost, Descent
-from verify.numeric.evaluation.arithmetic import Array, Floats
+from verify.numeric.evaluation.arithmetic import Array, Floats, entrywise
 from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.ranges import ordered
 from verify.numeric.findings import Boundary, Findings, Profile, SharpConstant
@@ -30,7 +30,8 @@ def survey(hunt: Hunt, catch: Catch, findings: Findings) -> Findings:
     point = catch.point
     lengths = [len(value) for v, value in point.values.items() if v.sort is Sort.SEQUENCE]
     horizon = max([catch.cell.horizon if catch.cell else 4, *lengths])
-    cell = Cell(catch.cell.plan if catch.cell else Plan(point.instance), point.sizes, horizon, True)
+    plan = catch.cell.plan if catch.cell else Plan(point.instance)
+    cell = Cell(plan, point.sizes, horizon, literal=True, snug=True)
     genes = Floats().array(cell.genes_of(point))
     if not cell.entries or not screening.screen(cell, genes, hunt.meter, careful=True).worst < 0:
         # float64 cannot see this failure, so it has nothing to say about its surroundings.
@@ -134,9 +135,9 @@ def _boundary(
     smooth = variable.domain not in INTEGER_DOMAINS
     if not 1 / _RUNAWAY < abs(value) < _RUNAWAY or (smooth and seen.worst.item() < -1e-3):
         return None
-    exact = Exact(256)
+    exact, values = Exact(256), cell.values(seen.scope, 1)
     for digits in (4, 5, 6, 8, 17):
-        rounded = np.frompyfunc(lambda x, n: to_digits(meant_by(x), n), 2, 1)(best, digits)
+        rounded = entrywise(lambda x, n: to_digits(meant_by(x), n), 2)(values, digits)
         with exact.active():
             point = cell.point(cell.scope(exact, rounded, hunt.meter, cell.steps))
         if point and certify.decide(point, hunt.meter, _WORK, statistical=False).violation:

@@ -22,6 +22,11 @@ _NUMPY_NAMES = {"atan": "arctan", "asinh": "arcsinh"}
 _JITTER = 2.0**-48
 
 
+def entrywise(function: Callable[..., Any], arguments: int = 1) -> Any:
+    """The function as a NumPy operation on arrays of objects."""
+    return np.frompyfunc(function, arguments, 1)
+
+
 class Arithmetic(ABC):
     # Whether its answers are certain.
     rigorous = False
@@ -75,12 +80,21 @@ class Arithmetic(ABC):
     def constant(self, value: Fraction | int) -> Array:
         return self.array(np.array([value], object))
 
+    def total(self, vector: Array) -> Array:
+        return np.add.reduce(vector)
+
+    def is_zero(self, x: Array) -> Array:
+        return self.signs(x) == AT_ZERO
+
     def dot(self, x: Array, y: Array) -> Array:
         """The sum of products along the first axis."""
         return np.add.reduce(x * y)
 
     def ratio(self, x: Array, y: Array) -> Array:
         return self.floats(self.divide(x, y))
+
+    def margin(self, gap: Array, size: Array) -> Array:
+        return self.ratio(gap, size)
 
     def integers(self, x: Array) -> Array:
         """Values that are integers by their form, as floats; nan where uncertain or huge."""
@@ -104,16 +118,16 @@ class Floats(Arithmetic):
     """float64, with nan for every missing value.
 
     With `steady` set, points from that position on get exaggerated rounding errors. Comparing
-    them with undisturbed copies shows how much of a result is noise (Vignes' stochastic arithmetic).
+    them with steady copies shows how much of a result is noise (Vignes' stochastic arithmetic).
     """
 
     bits, cost = 53, 0.003
     unknown = undefined = np.nan
 
-    def __init__(self, steady: int | None = None, points: int = 0) -> None:
-        self._turn = 0
+    def __init__(self, steady: int = 0, points: int = 0) -> None:
+        self._turn, self._steady = 0, steady
         self._factors = None
-        if steady is not None:
+        if steady:
             self._factors = np.ones((7, points))
             errors = np.random.default_rng(points).uniform(-1, 1, (7, points - steady))
             self._factors[:, steady:] += _JITTER * (errors + np.sign(errors))
@@ -123,7 +137,7 @@ class Floats(Arithmetic):
 
     def array(self, values: Array) -> Array:
         if values.dtype == object:
-            values = np.frompyfunc(_to_float, 1, 1)(values)
+            values = entrywise(_to_float)(values)
         return values.astype(float, copy=False)
 
     def constant(self, value: Fraction | int) -> Array:
@@ -155,11 +169,20 @@ class Floats(Arithmetic):
     def signs(self, x: Array) -> Array:
         return _FLOAT_SIGNS[(x <= 0).view(np.uint8) + 2 * (x >= 0).view(np.uint8)]
 
+    def is_zero(self, x: Array) -> Array:
+        return x == 0
+
     def floats(self, x: Array) -> Array:
         return x
 
     def ratio(self, x: Array, y: Array) -> Array:
         return x / y
+
+    def margin(self, gap: Array, size: Array) -> Array:
+        # Against its own inflated size, a disturbed gap could look the same as the steady one.
+        if self._factors is not None and size.shape[-1] == self._factors.shape[1]:
+            size = np.tile(size[..., : self._steady], size.shape[-1] // self._steady)
+        return gap / size
 
     def dot(self, x: Array, y: Array) -> Array:
         return np.einsum("i...,i...->...", x, y)

@@ -8,14 +8,14 @@ import numpy as np
 
 from verify.enclosure import matrices, real
 from verify.enclosure.real import Real
-from verify.numeric.evaluation.arithmetic import Arithmetic, Array
+from verify.numeric.evaluation.arithmetic import Arithmetic, Array, entrywise
 
-_rational = np.frompyfunc(lambda value: real.rational(Fraction(value)), 1, 1)
-_elementary, _power = np.frompyfunc(real.elementary, 3, 1), np.frompyfunc(real.power, 3, 1)
-_divide, _larger = np.frompyfunc(real.divide, 2, 1), np.frompyfunc(real.larger, 2, 1)
-_signs, _approximate = np.frompyfunc(real.signs, 1, 1), np.frompyfunc(real.approximate, 1, 1)
-_bounded, _nonnegative = np.frompyfunc(real.bounded, 1, 1), np.frompyfunc(real.nonnegative, 1, 1)
-_is_rational = np.frompyfunc(real.is_rational, 1, 1)
+_rational = entrywise(lambda value: real.rational(Fraction(value)))
+_elementary, _power = entrywise(real.elementary, 3), entrywise(real.power, 3)
+_divide, _larger = entrywise(real.divide, 2), entrywise(real.larger, 2)
+_signs, _approximate = entrywise(real.signs), entrywise(real.approximate)
+_bounded, _nonnegative = entrywise(real.bounded), entrywise(real.nonnegative)
+_is_rational = entrywise(real.is_rational)
 
 
 class Exact(Arithmetic):
@@ -71,7 +71,7 @@ class Exact(Arithmetic):
         return self._noted(_bounded(x))
 
     def short(self, x: Array, side: int = 0) -> Array:
-        return np.frompyfunc(real.short, 2, 1)(x, side)
+        return entrywise(real.short, 2)(x, side)
 
     def top_eigenvalue(self, symmetric: Array) -> Array:
         return self._noted(_each_point(matrices.top_eigenvalue, symmetric))

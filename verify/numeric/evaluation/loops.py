@@ -22,7 +22,7 @@ from verify.numeric.evaluation.scope import Rule, Scope
 from verify.numeric.evaluation.truth import FALSE, UNDEFINED, UNKNOWN, Truth
 from verify.numeric.evaluation.values import gather, positions, requiring
 
-_WORK_PER_STEP = 90
+_WORK_PER_STEP, _LONGEST_OPEN_SEARCH = 90, 5000
 
 
 class _Unrolled:
@@ -126,7 +126,8 @@ def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth,
     found, doubt = truth.constant(FALSE), np.zeros(1, np.uint8)
     halfway = found
     stop, running, just_stopped = np.array([-1]), np.array([True]), np.array([False])
-    for position in range(start, start + setting.steps + 1):
+    steps = setting.steps if span.closing else min(setting.steps, _LONGEST_OPEN_SEARCH)
+    for position in range(start, start + steps + 1):
         setting.meter.spend(_WORK_PER_STEP)
         step = scope.at_index(index, position)
         allowed = step[guard]
@@ -136,7 +137,7 @@ def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth,
             found = Truth(found.state, np.where(just_stopped, harder, found.margin))
         if not running.any():
             break
-        halfway = found if position - start <= setting.steps // 2 else halfway
+        halfway = found if position - start <= steps // 2 else halfway
         here = Truth(allowed.state, np.full(1, np.nan))
         if (running & allowed.may_be(truth.TRUE)).any():
             met = _instance(scope, index, wanted, position)
@@ -154,7 +155,7 @@ def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth,
         for closing in span.closing:
             running = running & step[closing].may_be(truth.TRUE)
     else:
-        setting.exhausted.append(np.where(running, _outlook(halfway, found, setting.steps), 0))
+        setting.exhausted.append(np.where(running, _outlook(halfway, found, steps), 0))
     unfinished = np.where(running, UNKNOWN, np.where(doubt & UNDEFINED, truth.TRUE, 0))
     return Truth((found.state | unfinished).astype(np.uint8), found.margin), stop
 

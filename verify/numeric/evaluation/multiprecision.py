@@ -12,7 +12,7 @@ from mpmath import libmp
 
 from verify.enclosure import real
 from verify.enclosure.real import ABOVE, ANYTHING, AT_ZERO, BELOW
-from verify.numeric.evaluation.arithmetic import Arithmetic, Array
+from verify.numeric.evaluation.arithmetic import Arithmetic, Array, entrywise
 from verify.numeric.evaluation.exact import Exact
 
 # Past 2 to these powers, mpmath would spend without limit on reducing an argument.
@@ -34,25 +34,28 @@ class Multiprecision(Arithmetic):
         self.bits, self.cost = context.prec, 2 + (digits / 100) ** 1.6
         self.unknown = self.undefined = context.nan
         self._exact = Exact(context.prec + 32)
-        self._from_float = np.frompyfunc(lambda x: context.make_mpf(libmp.from_float(x)), 1, 1)
-        self._convert = np.frompyfunc(self._number, 1, 1)
-        self._divide = np.frompyfunc(lambda x, y: x / y if y else context.nan, 2, 1)
-        self._larger = np.frompyfunc(lambda x, y: x if x >= y else y if y > x else x + y, 2, 1)
-        self._power = np.frompyfunc(self._raise, 2, 1)
+        self._from_parts = entrywise(lambda m, e: context.make_mpf(libmp.from_man_exp(m, e)), 2)
+        self._convert = entrywise(self._number)
+        self._divide = entrywise(lambda x, y: x / y if y else context.nan, 2)
+        self._larger = entrywise(lambda x, y: x if x >= y else y if y > x else x + y, 2)
+        self._power = entrywise(self._raise, 2)
         self._functions: dict[str, Callable[[Array], Array]] = {"abs": np.abs}
 
     def active(self) -> AbstractContextManager[Any]:
         return np.errstate(all="ignore")
 
     def array(self, values: Array) -> Array:
-        return (self._from_float if values.dtype == float else self._convert)(values)
+        if values.dtype != float or not np.isfinite(values).all():
+            return self._convert(values)
+        mantissas, exponents = np.frexp(values)
+        return self._from_parts(np.ldexp(mantissas, 53).astype(np.int64), exponents - 53)
 
     def pi(self) -> Array:
         return np.array([+self.context.pi], object)
 
     def function(self, name: str, x: Array) -> Array:
         if name not in self._functions:
-            self._functions[name] = np.frompyfunc(self._on_its_domain(name), 1, 1)
+            self._functions[name] = entrywise(self._on_its_domain(name))
         return self._functions[name](x)
 
     def divide(self, numerator: Array, denominator: Array) -> Array:
@@ -75,7 +78,15 @@ class Multiprecision(Arithmetic):
         return _signs(x).astype(np.uint8)
 
     def floats(self, x: Array) -> Array:
-        return x.astype(float)
+        return _float(x).astype(float)
+
+    def total(self, vector: Array) -> Array:
+        context = self.context
+        sums = (
+            libmp.mpf_sum([x._mpf_ for x in column], context.prec, "n")
+            for column in vector.T.tolist()
+        )
+        return np.array(list(map(context.make_mpf, sums)), object)
 
     def dot(self, x: Array, y: Array) -> Array:
         x, y = np.broadcast_arrays(x, y)
@@ -97,7 +108,7 @@ class Multiprecision(Arithmetic):
     def _through_flint(self, compute: Callable[..., Array], *arrays: Array) -> Array:
         with self._exact.active():
             result = compute(*(_to_real(self.fractions(array)) for array in arrays))
-            return self._convert(np.frompyfunc(real.nearby, 1, 1)(result))
+            return self._convert(entrywise(real.nearby)(result))
 
     def _number(self, value: Any) -> Any:
         if isinstance(value, Fraction):
@@ -117,14 +128,15 @@ class Multiprecision(Arithmetic):
         context, limit = self.context, _LARGEST_ARGUMENT.get(name)
         if name == "sign":
             return context.sign  # type: ignore[no-any-return]
-        compute = getattr(libmp, f"mpf_{name}")
+        compute, make, bits = getattr(libmp, f"mpf_{name}"), context.make_mpf, context.prec
+        least = {"sqrt": 0, "log": 1}.get(name)
 
         def apply(x: Any) -> Any:
             negative, mantissa, exponent, length = raw = x._mpf_
-            outside = (negative and name in {"sqrt", "log"}) or (name == "log" and not mantissa)
-            if outside or raw == libmp.fnan or (limit and exponent + length > limit):
+            outside = least is not None and (negative or mantissa < least)
+            if outside or (exponent and not mantissa) or (limit and exponent + length > limit):
                 return context.nan
-            return context.make_mpf(compute(raw, context.prec, "n"))
+            return make(compute(raw, bits, "n"))
 
         return apply
 
@@ -138,8 +150,9 @@ def _exactly(x: Any) -> Fraction | None:
     negative, mantissa, exponent, _ = x._mpf_
     if _sign_bits(x) == ANYTHING or abs(exponent) > 1 << 14:
         return None
-    return (-1 if negative else 1) * int(mantissa) * Fraction(2) ** int(exponent)  # type: ignore[no-any-return]
+    return (-1 if negative else 1) * int(mantissa) * Fraction(2) ** int(exponent)
 
 
-_signs, _fraction = np.frompyfunc(_sign_bits, 1, 1), np.frompyfunc(_exactly, 1, 1)
-_to_real = np.frompyfunc(lambda x: real.UNKNOWN if x is None else real.rational(x), 1, 1)
+_signs, _fraction = entrywise(_sign_bits), entrywise(_exactly)
+_float = entrywise(lambda x: libmp.to_float(x._mpf_))
+_to_real = entrywise(lambda x: real.UNKNOWN if x is None else real.rational(x))

@@ -185,7 +185,7 @@ def _relation(scope: Scope, node: Node) -> Truth:
         # Integers that meet a bound exactly are not close to breaking it.
         half = arithmetic.constant(Fraction(1, 2))
         gap, size = gap + (half if op in {"ge", "lt"} else -half), size + half
-    margin = arithmetic.floats(gap) if scope.setting.absolute else arithmetic.ratio(gap, size)
+    margin = arithmetic.floats(gap) if scope.setting.absolute else arithmetic.margin(gap, size)
     margin = margin if op in {"ge", "gt"} else -margin if op in {"le", "lt"} else -abs(margin)
     if np.isnan(margin).any():
         # 0 <= 0 says nothing about how close a claim comes to failing.
@@ -222,7 +222,7 @@ RULES: dict[str, Rule] = {
     "matmul": lambda scope, node: product(scope, *(scope[arg] for arg in node.args)),
     "transpose": lambda scope, node: scope[node.args[0]].swapaxes(0, 1),
     "inner": _inner,
-    "total": lambda scope, node: rounded(scope, node, np.add.reduce(scope[node.args[0]])),
+    "total": lambda scope, node: rounded(scope, node, scope.arithmetic.total(scope[node.args[0]])),
     "column_norms": _column_norms,
     "operator_norm": lambda scope, node: operator_norm(scope, scope[node.args[0]]),
     "apply": _largest_size,

@@ -13,14 +13,14 @@ from verify.language.operators import Sort
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
 from verify.numeric.evaluation import approximate
-from verify.numeric.evaluation.ranges import conjuncts
+from verify.numeric.evaluation.ranges import conjuncts, range_of
 from verify.numeric.families.catalogue import FAMILIES
 from verify.numeric.families.members import Function, Member, Parameters
 from verify.numeric.lowering import properties
 from verify.numeric.lowering.lowerer import Lowerer
 from verify.numeric.lowering.opening import Opener
 
-_LOOPS = {"recurrence", "sum", "first", "forall", "exists"}
+LOOPS = {"recurrence", "sum", "first", "forall", "exists"}
 
 
 class Hypothesis(NamedTuple):
@@ -94,7 +94,7 @@ class Instance:
 
     @cached_property
     def has_loops(self) -> bool:
-        return any(node.op in _LOOPS for node in self.nodes)
+        return any(node.op in LOOPS for node in self.nodes)
 
     @cached_property
     def is_approximate(self) -> bool:
@@ -164,7 +164,10 @@ class Instance:
         enough = self.lowerer.sufficient(source) if source.op == "property" else None
         if enough is None and source.op == "property":
             self.uncertified.append(source)
-        return Hypothesis(source, enough or self.lowerer.lower(source), enough is not None)
+        check = enough or self.lowerer.lower(source)
+        if check.op == "forall" and range_of(*check.args).floor is None:
+            self.uncertified.append(source)
+        return Hypothesis(source, check, enough is not None)
 
     def _add_assumptions(self) -> None:
         known = set(self.variables)

@@ -49,7 +49,9 @@ def _peel(powers: dict[Node, Fraction], image: Node) -> tuple[Node, Node] | None
     inside = atom.args[0] if atom.args else atom
     signed_root = make("sign", image) * abs(image) ** number(1 / exponent)
     if others:
-        signed = atom.op == "abs" and others == [(make("sign", inside), 1)] and exponent > 0
+        signed = (
+            atom.op == "abs" and others == [(make("sign", inside), Fraction(1))] and exponent > 0
+        )
         return (inside, signed_root) if signed else None
     if exponent != 1:
         return (atom, signed_root) if exponent > 0 and exponent % 2 == 1 else None

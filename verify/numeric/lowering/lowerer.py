@@ -66,9 +66,8 @@ class Lowerer:
             case "inverse_gradient" | "prox":
                 function = self.function(args[0])
                 needs = properties.convex if node.op == "prox" else properties.mirror_map
-                return self._formula(
-                    node, getattr(function, node.op, None), function and needs(function)
-                )
+                condition = None if function is None else needs(function)
+                return self._formula(node, getattr(function, node.op, None), condition)
             case "probability" | "expectation" if args[1].op == "variable":
                 return self._under_law(node)
             case "named" if node.data == "largest":

@@ -21,9 +21,9 @@ class Bound(NamedTuple):
     value: Node
     slope: Node
     strict: bool
-    # For a sequence: x is the term at `index + offset` wherever the guard holds, or with no index
-    # the term at `offset`.
-    index: Node | None = None
+    # For a sequence: x is the term at `counter + offset` wherever the guard holds, or with no
+    # counter the term at `offset`.
+    counter: Node | None = None
     offset: int = 0
     guard: Node = TRUE
 
@@ -81,8 +81,8 @@ def bounds_on(piece: Node, unknown: Node) -> list[Bound] | None:
     if unknown.sort is Sort.SEQUENCE:
         return _bounds_on_terms(piece, unknown)
     pair = ordered(piece)
-    solved = pair and len(unknown.shape) < 2 and solution(*pair, unknown)
-    if not solved:
+    solved = solution(*pair, unknown) if pair and len(unknown.shape) < 2 else None
+    if solved is None:
         return None
     bound = Bound(*solved, strict=piece.op in {"lt", "gt"})
     if unknown.shape or not (bound.value.shape or bound.slope.shape):
@@ -95,7 +95,8 @@ def bounds_on(piece: Node, unknown: Node) -> list[Bound] | None:
 
 
 def _bounds_on_terms(piece: Node, sequence: Node) -> list[Bound] | None:
-    index, guard, body = piece.args if piece.op == "forall" else (None, TRUE, piece)
+    index = piece.args[0] if piece.op == "forall" else None
+    guard, body = piece.args[1:] if index else (TRUE, piece)
     if body.op not in RELATIONS or sequence in guard.free:
         return None
     if any(node.op in {"recurrence", "sum"} and sequence in node.free for node in walk(body)):
@@ -114,7 +115,7 @@ def _bounds_on_terms(piece: Node, sequence: Node) -> list[Bound] | None:
     if None in found:
         return None
     return [
-        bound._replace(index=index, offset=known[latest], guard=guard)
+        bound._replace(counter=index, offset=known[latest], guard=guard)
         for bounds in found
         for bound in bounds or ()
     ]

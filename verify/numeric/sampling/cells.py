@@ -8,7 +8,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from verify.enclosure import real
 from verify.language.node import Node
 from verify.language.operators import Sort
 from verify.numeric import witness as witnesses
-from verify.numeric.evaluation.arithmetic import Arithmetic, Array
+from verify.numeric.evaluation.arithmetic import Arithmetic, Array, entrywise
 from verify.numeric.evaluation.evaluator import new_scope
 from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.scope import Scope
@@ -32,7 +32,7 @@ from verify.numeric.witness import Point
 # Room in a given sequence for subscripts such as t + 1 when t starts at 1.
 _SPARE_TERMS = 3
 _SHORT_SEARCH, _FULL_SHARE = 12, 300
-_meant_by = np.frompyfunc(meant_by, 1, 1)
+_meant_by = entrywise(meant_by)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +43,7 @@ class Cell:
     horizon: int
     # Whether genes are values, clamped to their bounds, rather than distances from those.
     literal: bool = False
+    snug: bool = False
 
     @property
     def instance(self) -> Instance:
@@ -79,7 +80,7 @@ class Cell:
 
     @cached_property
     def steps(self) -> int:
-        """The step budget of a first look: every loop of a stated length fits, and a short search."""
+        """The steps of a first look: every loop of a stated length fits, and a short search."""
         return _SHORT_SEARCH + self.horizon + self.plan.reach
 
     @cached_property
@@ -113,7 +114,11 @@ class Cell:
         scope = new_scope(arithmetic, self.sizes, meter, steps, **options)
         parts = {v: Gene(self.part(sizes, v), self.part(negative, v)) for v in self.shapes}
         construct(
-            scope, self.plan, parts, Interval.clamp if self.literal else Interval.decode, anchor
+            scope,
+            self.plan,
+            parts,
+            partial(Interval.clamp, snug=self.snug) if self.literal else Interval.decode,
+            anchor,
         )
         return scope
 
@@ -130,7 +135,7 @@ class Cell:
         values, derived = {}, witnesses.definitions(self.instance)
         for variable in self.shapes:
             array = scope[variable]
-            value = np.frompyfunc(real.as_fraction, 1, 1)(array[..., [column % array.shape[-1]]])
+            value = entrywise(real.as_fraction)(array[..., [column % array.shape[-1]]])
             if all(map(witnesses.is_writable, value.flat)):
                 values[variable] = value
             elif variable not in derived:

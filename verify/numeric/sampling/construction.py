@@ -65,8 +65,8 @@ def _terms(scope: Scope, step: Step, gene: Gene, pick: Picker) -> Array:
         interval = Interval(scope.arithmetic, whole=False)
         for bound in step.bounds:
             index = position - bound.offset
-            if index == 0 or (index > 0 and bound.index is not None):
-                values = {bound.index: scope.arithmetic.constant(index)} if bound.index else {}
+            if index == 0 or (index > 0 and bound.counter is not None):
+                values = {bound.counter: scope.arithmetic.constant(index)} if bound.counter else {}
                 inside = scope.bind({step.variable: terms, **values})
                 _add(interval, inside, bound, inside[bound.guard].state == truth.TRUE)
         terms[position] = pick(interval, Gene(gene.size[position], gene.negative[position]))

@@ -15,7 +15,7 @@ from verify.numeric.evaluation.arithmetic import Arithmetic, Array
 
 # How far inside an open end a gene of 0 lands.
 _NUDGE = Fraction(1, 10**9)
-# A clamped value keeps further away, where it has a short form.
+# Unless it is to be snug, a clamped value keeps further away, where it has a short form.
 _CLEARANCE = Fraction(1, 4)
 
 
@@ -76,7 +76,7 @@ class Interval:
             value = np.where(both, self._between(gene, low, high), value)
         return signed(gene) if value is None else value
 
-    def clamp(self, gene: Gene) -> Array:
+    def clamp(self, gene: Gene, snug: bool) -> Array:
         """The gene as a value itself, moved to the nearer end if it lies outside."""
         value = signed(self._rounded(gene))
         for end, outside in ((self.low, BELOW), (self.high, ABOVE)):
@@ -84,7 +84,9 @@ class Interval:
                 side = self.arithmetic.signs(value - end.value)
                 beyond = end.present & ((side == outside) | (end.strict & (side == AT_ZERO)))
                 if beyond.any():
-                    size = np.where(end.strict, *map(self.arithmetic.constant, (_CLEARANCE, 0)))
+                    size = np.where(
+                        end.strict & (not snug), self.arithmetic.constant(_CLEARANCE), gene.size * 0
+                    )
                     edge = Gene(size, np.array([outside == ABOVE]))
                     value = np.where(beyond, self.decode(edge), value)
         return value
@@ -98,12 +100,17 @@ class Interval:
     def _off_open_end(self, size: Array, strict: Array) -> Array:
         if not strict.any():
             return size
-        return np.where(strict & (size == 0), self.arithmetic.constant(_NUDGE), size)
+        return np.where(
+            strict & self.arithmetic.is_zero(size), self.arithmetic.constant(_NUDGE), size
+        )
 
     def _beyond(self, gene: Gene, end: End, direction: int) -> Array:
         """A negative gene measures the distance in units of the end's own size."""
         distance = self._off_open_end(gene.size, end.strict)
-        if not self.whole and (relative := gene.negative & (end.value != 0)).any():
+        if (
+            not self.whole
+            and (relative := gene.negative & ~self.arithmetic.is_zero(end.value)).any()
+        ):
             distance = np.where(
                 relative, distance * self.arithmetic.function("abs", end.value), distance
             )
@@ -116,7 +123,7 @@ class Interval:
             distance = -arithmetic.larger(-gene.size, -width)
         else:
             size = self._off_open_end(gene.size, np.where(gene.negative, high.strict, low.strict))
-            distance = width * (size / (size + 1))
+            distance = width * (size / (size + arithmetic.constant(1)))
         return np.where(gene.negative, high.value - distance, low.value + distance)
 
 

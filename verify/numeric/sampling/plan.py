@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from verify.language.node import ONE, TRUE, Node, equal, make, walk
+from verify.language.node import ONE, TRUE, ZERO, Node, equal, make, walk
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import is_integer
 from verify.language.substitution import substitute
 from verify.numeric.evaluation.extensions import preimage
-from verify.numeric.lowering.instance import Instance
+from verify.numeric.evaluation.ranges import ordered
+from verify.numeric.lowering.instance import LOOPS, Instance
 from verify.numeric.lowering.linear import constant_part, linear_part, spread
 from verify.numeric.lowering.tidying import tidy
 from verify.numeric.sampling.bounds import Bound, bounds_on, pieces, solution
@@ -70,6 +71,18 @@ class Plan:
             v for v in self.instance.variables if v in found and v.domain in INTEGER_DOMAINS
         )
 
+    @cached_property
+    def fallible(self) -> list[Node]:
+        """The hypotheses that a constructed point may still break. A lone constant bound cannot."""
+        lone = {s.variable for s in self.steps if len(s.bounds) == 1 and s.equation is None}
+        checks = (hypothesis.check for hypothesis in self.instance.hypotheses)
+        return [c for c in checks if not (ordered(c) and c.args[0] in lone and c.args[1] is ZERO)]
+
+    @cached_property
+    def edges(self) -> list[Node]:
+        """The unsolved hypotheses that are cheap enough to bisect on."""
+        return [p for p in self.unsolved if not any(node.op in LOOPS for node in walk(p))]
+
     @property
     def is_stepwise(self) -> bool:
         """Whether a horizon means anything to it."""
@@ -106,21 +119,21 @@ class Plan:
 
     def _best_solution(self, equation: Node) -> Step | None:
         left, right = equation.args
-        shape, ranked = left.shape or right.shape, []
+        shape = left.shape or right.shape
+        ranked: list[tuple[tuple[bool, bool, int], Step]] = []
         candidates = [v for v in equation.free if v in self._free and v.sort is Sort.VALUE]
         for unknown in candidates[:: -1 if self._variant % 2 else 1]:
-            solved = solution(left, right, unknown) if unknown.shape == shape else None
-            whole = unknown.domain in INTEGER_DOMAINS
-            if solved is not None:
-                value = spread(solved[0], shape)
+            if unknown.shape != shape:
+                continue
+            if (solved := solution(left, right, unknown)) is not None:
+                whole, value = unknown.domain in INTEGER_DOMAINS, spread(solved[0], shape)
                 value = make("floor", value + ONE / 2) if whole else value
                 bare = unknown in equation.args and not self._variant % 2
                 ranked.append(((whole, bool(solved[1].free), not bare), Step(unknown, value=value)))
-            elif len(shape) == 1 == len(unknown.shape) and unknown.shape == shape:
-                if (linear := linear_part(left - right, unknown)) is not None:
-                    matrix = make("lambda", unknown, linear, data="")
-                    value = preimage(matrix, -constant_part(left - right, unknown))
-                    ranked.append(((False, True, 2), Step(unknown, value=value)))
+            elif len(shape) == 1 and (linear := linear_part(left - right, unknown)) is not None:
+                matrix = make("lambda", unknown, linear, data="")
+                value = preimage(matrix, -constant_part(left - right, unknown))
+                ranked.append(((False, True, 2), Step(unknown, value=value)))
         return min(ranked, key=lambda item: item[0])[1] if ranked else None
 
     def _order(self) -> list[Step]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from verify.enclosure import real
 from verify.language.node import ZERO, Node
-from verify.numeric.evaluation.arithmetic import Arithmetic, Array
+from verify.numeric.evaluation.arithmetic import Arithmetic, Array, entrywise
 from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.scope import Scope
 from verify.numeric.rationals import simplest_near
@@ -59,14 +59,15 @@ def _or_one(arithmetic: Arithmetic, value: Array) -> Array:
 
 
 def _secant(arithmetic: Arithmetic, residual: Callable[[Array], Array], first: float) -> Array:
+    now: Array
     before, now = arithmetic.constant(Fraction(first)), arithmetic.constant(0)
     was, value = residual(before), residual(now)
     settled, tolerance = np.array([False]), _tolerance(arithmetic)
-    setbacks = np.zeros(1, int)
+    setbacks: Array = np.zeros(1, int)
     for _ in range(_MOST_STEPS):
         move = arithmetic.divide(value * (now - before), value - was)
         # Where there is no root, the iterates wander and the residual keeps growing again.
-        setbacks = setbacks + (abs(arithmetic.ratio(value, was)) >= 1)
+        setbacks = np.add(setbacks, abs(arithmetic.ratio(value, was)) >= 1)
         lost = (arithmetic.signs(move) & real.NO_VALUE != 0) | (setbacks > _MOST_SETBACKS)
         before, was, settled = now, value, settled | lost
         now = np.where(settled, now, _cut(arithmetic, now - move))
@@ -79,14 +80,14 @@ def _secant(arithmetic: Arithmetic, residual: Callable[[Array], Array], first: f
 
 
 def _tolerance(arithmetic: Arithmetic) -> float:
-    """The method gains digits faster than linearly, so the step after this small a one is enough."""
-    return 2.0 ** -min(arithmetic.bits * 0.75, 1000)
+    """The method gains digits faster than linearly, so a step this small is the last needed."""
+    return 2.0 ** -min(arithmetic.bits * 3 // 4, 1000)
 
 
 def _cut(arithmetic: Arithmetic, value: Array) -> Array:
     if not isinstance(arithmetic, Exact):
         return value
-    return np.frompyfunc(lambda x: x if isinstance(x, real.Missing) else _middle(x), 1, 1)(value)
+    return entrywise(lambda x: x if isinstance(x, real.Missing) else _middle(x))(value)
 
 
 def _middle(value: real.Real) -> real.Real:
@@ -100,7 +101,7 @@ def _exact_or_enclosed(
     """A rational root if one is at hand. Otherwise a small ball, which no witness can come from."""
     width = Fraction(1, 2 ** (arithmetic.bits * 6 // 10))
     guesses = [real.as_fraction(x) or Fraction(0) for x in distance]
-    guesses = [simplest_near(x, width * max(abs(x), 1)) for x in guesses]
+    guesses = [simplest_near(x, width * max(abs(x), Fraction(1))) for x in guesses]
     rational = arithmetic.array(np.array(guesses, object))
     radius = real.rational(width)
     balls = [real.between(x - radius * abs(x + 1), x + radius * abs(x + 1)) for x in rational]

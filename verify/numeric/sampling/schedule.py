@@ -20,7 +20,7 @@ from verify.numeric.sampling.cells import Cell
 from verify.numeric.sampling.plan import Plan
 
 _MOST_INSTANCES, _MOST_TRIED, _LARGEST = 12, 40, 100_000
-# Ranges of sizes. A cell takes its turn in `_TIERS`, and each of its sizes is in that range or small.
+# Ranges of sizes. Cells take turns in `_TIERS`; each size is in that range or is small.
 _SIZES = np.array([(1, 1), (2, 2), (3, 3), (4, 8), (9, 30), (31, 400)])
 _TIERS, _CANDIDATES = (3, 2, 4, 3, 5, 2), 512
 _HORIZONS = (4, 12, 64, 24, 2, 64)

@@ -337,7 +337,9 @@ def test_unused_hypotheses_are_those_the_proof_survives_without():
     assert unused_hypotheses(statement, proof) == ((z > 3).node,)
 
 
-@pytest.mark.parametrize("huge", [(x + y + z + p) ** 4000, rational(3) ** (10**7)])
+@pytest.mark.parametrize(
+    "huge", [(x + y + z + p) ** 4000, (p + 3**500) ** 4000, rational(3**99) ** 10**7]
+)
 def test_a_forged_expansion_is_refused_rather_than_computed(huge):
     with pytest.raises(InvalidCertificateError):
         attempt(x > 0, [Combine((Term(huge.node),))])

@@ -21,7 +21,7 @@ Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (atom, exponent), by atom
 Polynomial: TypeAlias = tuple[tuple[Monomial, Fraction], ...]  # by monomial
 
 MAX_PRODUCT_TERMS = 2_000_000
-MAX_COEFFICIENT_BITS = 1 << 20
+MAX_PRODUCT_BITS = 1 << 27
 MAX_DEGREE = 4096
 
 
@@ -213,8 +213,8 @@ def _align(left: Any, right: Any) -> tuple[Any, Any]:
 def _multiply(left: Any, right: Any) -> Any:
     if len(left) * len(right) > MAX_PRODUCT_TERMS:
         raise TooLargeError(f"a product has more than {MAX_PRODUCT_TERMS} terms")
-    if _bits(left) + _bits(right) > MAX_COEFFICIENT_BITS:
-        raise TooLargeError(f"a number has more than {MAX_COEFFICIENT_BITS} bits")
+    if _bits(left) * len(right) + _bits(right) * len(left) > MAX_PRODUCT_BITS:
+        raise TooLargeError(f"the terms of a product have more than {MAX_PRODUCT_BITS} bits")
     left, right = _align(left, right)
     return left * right
 
@@ -229,9 +229,8 @@ def _power(element: Any, exponent: int) -> Any:
 
 
 def _bits(element: Any) -> int:
-    """The size of one coefficient, which is enough to notice repeated squaring."""
-    value = next(iter(element.values()), QQ.one)
-    return int(value.numerator.bit_length() + value.denominator.bit_length())
+    """The size of all the coefficients together."""
+    return sum(c.numerator.bit_length() + c.denominator.bit_length() for c in element.values())
 
 
 def _atoms_in(*polynomials: Polynomial) -> tuple[int, ...]:

@@ -1,4 +1,7 @@
-"""Lemmas behind AdaGrad and Adam. Steps count from 1, so g[0] plays no part."""
+"""Lemmas behind AdaGrad and Adam. Steps count from 1, so g[0] plays no part.
+
+Statements and sources follow a model-labelled list, and were not compared with the originals.
+"""
 
 from verify import *
 

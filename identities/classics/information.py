@@ -1,4 +1,7 @@
-"""Pinsker's inequality."""
+"""Pinsker's inequality.
+
+Statements and sources follow a model-labelled list, and were not compared with the originals.
+"""
 
 from verify import *
 

@@ -1,4 +1,7 @@
-"""Convergence rates of first-order methods."""
+"""Convergence rates of first-order methods.
+
+Statements and sources follow a model-labelled list, and were not compared with the originals.
+"""
 
 from verify import *
 

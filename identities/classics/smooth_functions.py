@@ -1,4 +1,7 @@
-"""Standard inequalities for smooth, convex and strongly convex functions."""
+"""Standard inequalities for smooth, convex and strongly convex functions.
+
+Statements and sources follow a model-labelled list, and were not compared with the originals.
+"""
 
 from verify import *
 
@@ -11,8 +14,7 @@ NESTEROV = "Nesterov, Introductory Lectures on Convex Optimization"
 descent_lemma = claim(
     abs(f(y) - f(x) - inner(f.grad(x), y - x)) <= L / 2 * norm(y - x) ** 2,
     given=[smooth(f, L)],
-    title="The descent lemma",
-    note="This is how the language defines smoothness, so the proof is one step.",
+    title="The descent lemma, which is true by the definition of smoothness used here",
     source=NESTEROV,
 )
 
@@ -41,6 +43,7 @@ quadratic_growth_lost_factor = erratum(
     given=[strongly_convex(f, μ), minimises(best, f)],
     repair=quadratic_growth,
     title="Quadratic growth without its factor 1/2",
+    note="This is one step of a proof, isolated here as a lemma.",
     source="Lee and Vempala's optimization book, accelerated gradient descent, before commit "
     "0892b04, which restores the factor",
 )

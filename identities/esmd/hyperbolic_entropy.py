@@ -116,8 +116,8 @@ theorem_4 = erratum(
     given=[sub_gaussian(P, σ), σ >= 0, design, step_size(printed_log)],
     repair=theorem_4_repaired,
     trials=20,
-    title="Theorem 4",
-    note="It admits d = 1 and η = 0, where its time bound divides by zero.",
+    title="Theorem 4, with η = 0 and d = 1 allowed as printed",
+    note="Its time bound divides by zero at those values.",
 )
 
 theorem_4_large_norm = erratum(
@@ -137,7 +137,8 @@ theorem_4_large_norm = erratum(
     },
     trials=20,
     title="Theorem 4, for d ≥ 2, η > 0 and σ > 0",
-    note="For a huge α′ the iterates cannot leave the origin within the allowed steps.",
+    note="For a huge α′ the iterates cannot leave the origin within the allowed steps. This is "
+    "certified for our c. By a written argument, a larger n and σ defeat any other.",
 )
 
 A_1 = named("A_1", R(ref) <= 2 * σ**2)

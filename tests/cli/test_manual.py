@@ -1,7 +1,8 @@
-"""Runs the examples in the manual's pages on commands, from top to bottom in an empty folder.
+"""Runs the examples in the manual's pages, from top to bottom in an empty folder.
 
 In a console block, the lines after a command are parts of its output; `# exit N` is its status.
-A Python block that starts with a path in a comment is saved there; any other is run.
+A Python block that starts with a path in a comment is saved there; any other is run, and the claims
+that it states are checked.
 """
 
 import json
@@ -11,11 +12,23 @@ from pathlib import Path
 
 import pytest
 
-from verify import claim, reals
+from verify import check, claim, reals
+from verify.language.claims import Claim
 from verify.results import ClaimResult, Run
 from verify.run.options import RUN_OPTIONS
 
 DOCS = Path(__file__).parents[2] / "docs"
+PAGES = [
+    "../README",
+    "tutorial",
+    "language",
+    "flows",
+    "proofs",
+    "commands",
+    "ci",
+    "formats",
+    "report",
+]
 
 
 def page(name):
@@ -36,9 +49,10 @@ def run_console(project, text):
             assert " ".join(expected.split()) in " ".join(project.out.split())
 
 
-@pytest.mark.parametrize("name", ["commands", "ci", "formats", "report"])
+@pytest.mark.parametrize("name", PAGES)
 def test_the_examples_run(project, name):
     assert blocks(name)
+    names = {}
     for language, text in blocks(name):
         if language == "console":
             run_console(project, text)
@@ -47,7 +61,10 @@ def test_the_examples_run(project, name):
         elif saved := re.match(r"# (\S+\.py)\n", text):
             project.write(saved[1], text)
         elif language == "python":
-            exec(text, {})
+            exec(text, names)
+    for label, value in names.items():
+        if isinstance(value, Claim):
+            assert check(value, trials=10).as_expected, label
 
 
 def test_every_field_and_option_is_documented():

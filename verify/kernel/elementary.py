@@ -7,7 +7,7 @@ produces is defined there too. That is why only factors of evident sign leave a 
 import math
 from fractions import Fraction
 
-from sympy.ntheory import factorint
+from flint import fmpz
 
 from verify.kernel.atoms import Atoms
 from verify.kernel.ratios import MAX_DEGREE, Polynomial, Ratio
@@ -225,6 +225,6 @@ def _primes(value: Fraction) -> list[tuple[int, int]]:
     """A positive rational as powers of integers: primes, but for a part too large to factor."""
     found = []
     for whole, sign in ((value.numerator, 1), (value.denominator, -1)):
-        powers = factorint(whole, limit=1 << 12) if whole.bit_length() <= 1024 else {whole: 1}
-        found += [(int(prime), sign * int(power)) for prime, power in sorted(powers.items())]
+        powers = fmpz(whole).factor_smooth(12) if whole.bit_length() <= 1024 else [(whole, 1)]
+        found += [(int(prime), sign * int(power)) for prime, power in sorted(powers)]
     return found

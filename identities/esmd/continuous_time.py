@@ -125,6 +125,7 @@ theorem_5_membership = erratum(
     norm(path(T)) ** 2 / 2 <= norm(best) ** 2 / 2,
     given=[early, offset(T) > 0],
     repair=theorem_5_membership_repaired,
+    effort=0.2,
     trials=10,
     title="Proof of Theorem 5: the stopped iterate lies in the class F(α₀, R)",
     note="Here R = ‖α′‖²/2, and T is the stopping time for ε = e(T). Theorem 1 bounds D(α′, α), "

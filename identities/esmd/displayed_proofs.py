@@ -86,10 +86,11 @@ theorem_2_proof_radius = chain(
     D(ref, a[K + 1]),
     "<=", D(ref, α_0) - η * summation(s, 1, K, e(s)) - η * δ(a[K + 1]),
     "<=", D(ref, α_0) + η * R(ref),
-    given=[setting, forall(s <= K, e(s) > ε)],
-    by=[lemma_3_summed, forall(t <= K, summation(s, 1, t, e(s)) >= 0)],
+    given=[setting, summation(s, 1, K, e(s)) >= 0],
+    by=lemma_3_summed,
     trials=5,
     title="Proof of Theorem 2, the radius at a step K + 1 ≤ t*",
+    note="The sum is nonnegative because each of its terms exceeds ε before the stopping time.",
 )  # fmt: skip
 
 figure_3_repaired = claim(

@@ -12,19 +12,26 @@ start, best = vectors("x_0 x*", d)
 f, h, A = function("f", d), closed_convex("h", d), operator("A", d)
 R = named("R", norm(start - best))
 
+u = vectors("u", d)
+after = u - s * f.grad(u)
+slope, next_slope = norm(f.grad(u)) ** 2, norm(f.grad(after)) ** 2
+gradient_step = claim(
+    next_slope <= slope,
+    f(after) <= f(u) - s / 2 * (slope + next_slope),
+    given=[convex(f), smooth(f, L), s <= 1 / L],
+    title="A gradient step does not lengthen the gradient, and gains by both lengths",
+)
+
 x = gradient_descent(f, step=s, start=start)
-slope, next_slope = norm(f.grad(x[k])) ** 2, norm(f.grad(x[k + 1])) ** 2
 potential = (
-    norm(x[k] - best) ** 2 + 2 * s * k * (f(x[k]) - f(best)) + s * k * (s * k + 1 / L) * slope
+    norm(x[k] - best) ** 2
+    + 2 * s * k * (f(x[k]) - f(best))
+    + s * k * (s * k + 1 / L) * norm(f.grad(x[k])) ** 2
 )
 gradient_descent_tight = claim(
     f(x[n]) - f(best) <= L * R**2 / (4 * n * L * s + 2),
     given=[n >= 1, convex(f), smooth(f, L), s <= 1 / L, minimises(best, f)],
-    by=[
-        forall(k, next_slope <= slope),
-        forall(k, f(x[k + 1]) <= f(x[k]) - s / 2 * (slope + next_slope)),
-        forall(k, potential <= R**2),
-    ],
+    by=[gradient_step, forall(k, potential <= R**2)],
     title="The tight rate of gradient descent",
     source="PEPit, unconstrained_convex_minimization/gradient_descent.py",
 )
@@ -73,6 +80,7 @@ ball, _ = recurrence(
 heavy_ball_no_transient = erratum(
     norm(ball[k] - best) <= q**k * R,
     given=[μ < L, quadratic(f), strongly_convex(f, μ), smooth(f, L), minimises(best, f)],
+    effort=0.1,
     title="Heavy ball on a quadratic contracts from the first step",
     note="The notes leave the point before the start open; here it is the start itself.",
     source="Merkulov's course notes (MerkulovDaniil/optim, heavy_ball.md at commit 59919bf)",

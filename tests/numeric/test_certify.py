@@ -58,6 +58,8 @@ BOX = {"family": "box", "low": "0", "high": "1"}
         (forall(t <= first(t, halving[t] <= 1), halving[t] > 1), [], {"x": "8"}, "refuted"),
         (x < 0, [forall(t, halving[t] > 0)], {"x": "1"}, "undecided"),
         (x < 0, [forall(y, y**2 + x > 0)], {"x": "1"}, "undecided"),
+        (exists([t, t >= 1, t <= 1 / x], t < 0), [], {"x": "0"}, "undefined"),
+        (x > 0, [forall([t, t >= 1, t <= 1 / x], t > 0)], {"x": "0"}, "inadmissible"),
         (summation(t, 3, T, 1 / (t - 1)) == 0, [], {"T": "2"}, "holds"),
         (summation(t, 0, T, 1 / (t - 1)) == 0, [], {"T": "2"}, "undefined"),
         # A given sequence repeats its last term.

@@ -124,7 +124,8 @@ def test_a_refuted_claim_gets_a_small_witness_its_trials_and_a_survey(tmp_path, 
 
 def test_results_depend_on_the_seed_and_shard_alone():
     first, again, other = (
-        search(FALSE["no ceiling"], Options(seed=2, trials=20, shard=shard)) for shard in (0, 0, 1)
+        search(FALSE["an asymmetry"], Options(seed=2, trials=20, shard=shard))
+        for shard in (0, 0, 1)
     )
     assert first == again
     assert first.ranges != other.ranges

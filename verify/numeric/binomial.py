@@ -20,6 +20,7 @@ from verify.language.node import Node
 from verify.numeric import judging
 from verify.numeric import witness as witnesses
 from verify.numeric.evaluation import chance, truth
+from verify.numeric.evaluation.arithmetic import Array
 from verify.numeric.evaluation.scope import Scope
 from verify.numeric.witness import Point
 
@@ -28,6 +29,8 @@ LEVEL = Fraction(1, 10**9)
 MOST_TESTS = 1024
 _DRAWS = (64, 512, 4096, 32768)
 _AT_ONCE = 64
+# Well above the spacing of floats, and far too small to move a probability that the test can see.
+_FINE_SCALE = 2.0**-44
 
 
 class Rejection(NamedTuple):
@@ -60,15 +63,16 @@ def reject(scope: Scope, point: Point) -> Rejection | None:
         return None
     digest = hashlib.sha256(json.dumps(witnesses.write(point), sort_keys=True).encode()).digest()
     generator = np.random.default_rng(list(digest))
+    (digits,) = generator.spawn(1)
     level = LEVEL / (2 * MOST_TESTS * len(_DRAWS) * len(events))
     counts, done = {event: np.zeros(2, int) for event in events}, 0
     for draws in _DRAWS:
         for event in events:
             for _ in range((draws - done) // _AT_ONCE):
                 law, entries = event.args[1].data, chance.entries_of(scope, event)
-                states = chance.at_outcomes(
-                    scope, event, chance.draw(law, entries, _AT_ONCE, generator)
-                )
+                outcomes = chance.draw(law, entries, _AT_ONCE, generator)
+                fine = 0 if law == "rademacher" else _further_digits(scope, entries, digits)
+                states = chance.at_outcomes(scope, event, outcomes, fine)
                 counts[event] += [np.sum(states == truth.TRUE), np.sum(states == truth.FALSE)]
         done = draws
         intervals = {
@@ -84,6 +88,13 @@ def reject(scope: Scope, point: Point) -> Rejection | None:
         if state == truth.TRUE:
             break
     return None
+
+
+def _further_digits(scope: Scope, entries: int, generator: np.random.Generator) -> Array:
+    """Unlike a float, a real draw has no last digit: more of them, and a ball for the rest."""
+    digits = chance.draw("uniform", entries, _AT_ONCE, generator) * _FINE_SCALE
+    spacing = real.rational(Fraction(_FINE_SCALE) / 2**52)
+    return scope.arithmetic.array(digits) + real.between(-spacing, spacing)
 
 
 def lower_bound(successes: int, draws: int, level: Fraction) -> Real:

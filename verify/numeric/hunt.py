@@ -54,6 +54,7 @@ class Hunt:
         share = min(claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS) / DEFAULT_TRIALS
         self.scale = 1.0 if claim.kind == "erratum" else max(share**0.5, _LEAST_SCALE)
         self._speculation = _WORK_TO_SPECULATE * self.scale
+        self.attempt = 0
         self.families = claim.families
         self.catch: Catch | None = None
         self.admissible_point: Witness | None = None
@@ -68,7 +69,8 @@ class Hunt:
 
     def generator(self, purpose: int) -> np.random.Generator:
         """Each stage has its own stream, so that a change in one budget leaves the others alone."""
-        return np.random.default_rng([self.options.seed % 2**64, self.options.shard, purpose])
+        seed, shard = self.options.seed % 2**64, self.options.shard
+        return np.random.default_rng([seed, shard, purpose, self.attempt])
 
     @property
     def settled(self) -> bool:

@@ -26,7 +26,7 @@ from verify.numeric.tally import Tally
 from verify.numeric.trials import Trials
 
 _ABSTRACT = {Sort.FUNCTION, Sort.LAW}
-_LEAST_CELLS, _CELLS_PER_PLAN = 12, 3
+_LEAST_CELLS, _CELLS_PER_PLAN, _RETRIES = 12, 3, 2
 
 
 def search(claim: Claim, options: Options) -> Findings:
@@ -96,6 +96,16 @@ class _Search:
             closest = descend(hunt, leads)
         if directed and not hunt.settled:
             pinpoint(hunt, closest + leads)
+        # An erratum is said to be false, so it is worth further and longer attempts.
+        while (
+            directed
+            and hunt.claim.kind == "erratum"
+            and hunt.catch is None
+            and hunt.attempt < _RETRIES
+        ):
+            hunt.attempt, hunt.scale = hunt.attempt + 1, 2 * hunt.scale
+            more = [*cells[: len(cells) // 2], *itertools.islice(spare, len(cells))]
+            descend(hunt, sweep(hunt, more, self._to_screen << hunt.attempt, self._tally))
         rationalise_suspects(hunt)
         shrink(hunt, cells)
         caught = hunt.catch

@@ -21,6 +21,8 @@ from verify.numeric.screening import Screened
 
 _LONG_SEARCH, _MOST_LONG, _MOST_PARENTS, _GENERATIONS = 500, 12, 12, 4
 _RARE, _BATCH_EFFORT = 0.1, 200_000
+# A part that is only approximated errs far more than rounding does, and nothing can recheck it.
+_NOISE = 1e-12
 
 
 class Candidates(NamedTuple):
@@ -62,6 +64,8 @@ class Steering:
         usable = seen.admissible & ~seen.exhausted
         # What float64 cannot judge comes last, as it is the likeliest to stay undecided.
         lost = (seen.state & truth.UNDEFINED != 0) & cell.instance.has_loops
+        if cell.instance.is_approximate:
+            usable &= (seen.state & truth.UNDEFINED == 0) & (seen.noise < _NOISE).all(axis=0)
         order = np.argsort(
             (seen.borderline | lost) * 1e9 + seen.stop * bool(more_steps), kind="stable"
         )

@@ -26,8 +26,8 @@ _WORK_TO_STEER, _WORK_PER_BATCH = 2e6, 4e6
 _GUARD_DIGITS = 15
 # With this much noise float64 has lost every digit, and mpmath may have too.
 _ALL_NOISE = 1e-3
-# The same for parts that are only approximated, whose errors are far above those of rounding.
-_APPROXIMATE_NOISE, _APPROXIMATE_TIE = 1e-12, 1e-4
+# The margin that counts as a tie where a part is only approximated.
+_APPROXIMATE_TIE = 1e-4
 
 
 class Trials:
@@ -51,7 +51,8 @@ class Trials:
             hopeless |= turn > _QUICK_ROUNDS and not self._steering.has_met_hypotheses
             if tally.counted >= self._wanted or hopeless:
                 break
-            shares = dict(zip(cells, share_out(self._wanted - tally.counted, cells), strict=True))
+            sizes = share_out(self._wanted - tally.counted, [cell.slow_effort for cell in cells])
+            shares = dict(zip(cells, sizes, strict=True))
             idle = [cell for cell in cells if not shares[cell]]
             fruitful = [
                 cell for cell in cells if shares[cell] and self._fill(cell, shares[cell], turn)
@@ -79,9 +80,8 @@ class Trials:
         trivial = found.trivial[: max(most_trivial, 0)]
         chosen = np.r_[found.telling[: quota - min(len(trivial), quota // 4)], trivial][:quota]
         seen, tally = found.seen, self._tally
-        most_noise = _APPROXIMATE_NOISE if cell.instance.is_approximate else _ALL_NOISE
         for columns in _batches(cell, seen, chosen):
-            unsure = seen.borderline[columns] | (seen.noise[:, columns] > most_noise).any(axis=0)
+            unsure = seen.borderline[columns] | (seen.noise[:, columns] > _ALL_NOISE).any(axis=0)
             status, margins = np.full(len(columns), Status.UNDECIDED), np.full(len(columns), np.nan)
             steps = cell.steps + 3 * int(seen.stop[columns].max())
             with self._hunt.meter.allowance(_WORK_PER_BATCH):

@@ -31,6 +31,8 @@ NO_MARGIN, _INADMISSIBLE = 1e4, 2e4
 _WORK, _ROUNDS, _MOST_EFFORT, _MEMORY = 7e5, (4, 8, 16, 32, 32), 800, 6
 # A chain this near to 0 has most likely found a tie.
 _TIE = 1e-7
+# A descent is given up after this many rounds in which no chain gained this share of its cost.
+_PATIENCE, _GAIN = 8, 2e-3
 
 
 class Lead(NamedTuple):
@@ -65,7 +67,7 @@ class Descent:
         self.values = self._evaluate(self.genes, 1)[0]
         self._last, self._older, self._beyond = (self.genes.copy() for _ in range(3))
         self._fresh = genetics.draw(cell, CHAINS * _CHILDREN, generator)
-        self._round = 0
+        self._round = self._last_gain = 0
 
     @property
     def best(self) -> Array:
@@ -75,6 +77,10 @@ class Descent:
     def promise(self) -> float:
         """The least cost among the chains that still have somewhere to go."""
         return float(self.values[self.values > _TIE].min(initial=NO_MARGIN))
+
+    @property
+    def is_stalled(self) -> bool:
+        return self._round - self._last_gain >= _PATIENCE
 
     def step(self) -> None:
         generator, chains = self._generator, np.arange(CHAINS)
@@ -97,6 +103,9 @@ class Descent:
         self._beyond[:, blocked] = guided[:, chains, tempting][:, blocked]
         better = values[chains, best] < self.values
         self._round += 1
+        gain = self.values - values[chains, best]
+        if ((gain > _GAIN * (self.values % NO_MARGIN)) & (self.values > _TIE)).any():
+            self._last_gain = self._round
         if self._round % _MEMORY == 0:
             self._older = self._last.copy()
         self._last[:, better] = self.genes[:, better]
@@ -163,7 +172,7 @@ def _race(hunt: Hunt, running: list[Descent], work: float) -> None:
             limit = hunt.meter.spent + share
             for _ in range(rounds):
                 descent.step()
-                if descent.values.min() < 0 or hunt.meter.spent > limit:
+                if descent.values.min() < 0 or descent.is_stalled or hunt.meter.spent > limit:
                     break
             failing = descent.genes[:, descent.values < 0]
             with hunt.meter.exemption():
@@ -172,6 +181,8 @@ def _race(hunt: Hunt, running: list[Descent], work: float) -> None:
                 return
             # A violation that could not be certified is noise, and would trap its chain.
             descent.values[descent.values < 0] = NO_MARGIN
-        ranked = sorted(running, key=lambda descent: descent.promise)
+        ranked = sorted(
+            (one for one in running if not one.is_stalled), key=lambda descent: descent.promise
+        )
         running = ranked[: max((len(ranked) + 1) // 2, 2)]
         work -= hunt.meter.spent - start

@@ -19,7 +19,8 @@ _BLANK, _BARREN, _OUTSIDE, _TIE = 2, 2.5, 3, 1e-6
 def sweep(hunt: Hunt, cells: Sequence[Cell], draws: int, tally: Tally) -> list[Lead]:
     """Returns each cell's best points. Memory does not grow with the number of draws."""
     generator, leads = hunt.generator(1), []
-    for cell, share in zip(cells, share_out(draws, cells), strict=True):
+    shares = share_out(draws, [cell.effort for cell in cells])
+    for cell, share in zip(cells, shares, strict=True):
         best, scores = np.zeros((cell.entries, 0)), np.zeros(0)
         batch = max(1, min(_BATCH, _BATCH_EFFORT // max(cell.effort, 1)))
         for start in range(0, share, batch):

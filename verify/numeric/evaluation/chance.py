@@ -41,15 +41,19 @@ def entries_of(scope: Scope, node: Node) -> int:
     return entries
 
 
-def at_outcomes(scope: Scope, node: Node, outcomes: Array) -> Any:
-    """The event or value at each outcome for each point, with these two as its last axes."""
+def at_outcomes(scope: Scope, node: Node, outcomes: Array, fine: Array = 0) -> Any:
+    """The event or value at each outcome for each point, with these two as its last axes.
+
+    `fine` is added to the outcomes in the scope's own arithmetic.
+    """
     noise, law, body = node.args
-    given = {v: scope[v] for v in node.free if v.domain != "dimension" or v in scope}
+    given = {v: scope[v] for v in node.free if v not in scope.setting.sizes}
     scale = scope[law.args[0]]
     points, count = max(x.shape[-1] for x in [scale, *given.values()]), outcomes.shape[1]
     scope.setting.reserve(count * (points * len(outcomes) + sum(x.size for x in given.values())))
     values = {v: x if x.shape[-1] == 1 else np.tile(x, count) for v, x in given.items()}
-    drawn = (scope.arithmetic.array(outcomes)[:, :, None] * scale).repeat(points // scale.size, -1)
+    unscaled = scope.arithmetic.array(outcomes) + fine
+    drawn = (unscaled[:, :, None] * scale).repeat(points // scale.size, -1)
     values[noise] = drawn.reshape(*scope.shape(noise), -1)
     setting = replace(scope.setting, stops=[], exhausted=[])
     result = Scope(setting, values)[body]

@@ -141,11 +141,14 @@ def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth,
         here = Truth(allowed.state, np.full(1, np.nan))
         if (running & allowed.may_be(truth.TRUE)).any():
             met = _instance(scope, index, wanted, position)
-            if not universal:
-                # An undefined instance does not hide a later one that holds; it only casts doubt.
-                doubt = doubt | np.where(running & allowed.may_be(truth.TRUE), met.state, 0)
             margin = np.where(allowed.may_be(truth.TRUE), met.margin, np.nan)
             here = Truth(truth.conjunction(allowed, met).state, margin)
+        if not universal and here.may_be(UNDEFINED).any():
+            # An undefined instance or guard does not hide a later index that holds, if one is left.
+            hopeful = running
+            for closing in span.closing:
+                hopeful = hopeful & step[closing].may_be(truth.TRUE)
+            doubt = doubt | np.where(hopeful, here.state, 0)
         clean = running & (found.state == FALSE) & (here.state == truth.TRUE)
         stop, just_stopped = np.where(clean, position, stop), clean & (not universal)
         found = truth.choose(running, truth.disjunction(found, here), found)
@@ -153,7 +156,7 @@ def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth,
         if not setting.arithmetic.rigorous:
             running = running & (found.state != UNKNOWN)
         for closing in span.closing:
-            running = running & step[closing].may_be(truth.TRUE)
+            running = running & (step[closing].state != FALSE)
     else:
         setting.exhausted.append(np.where(running, _outlook(halfway, found, steps), 0))
     unfinished = np.where(running, UNKNOWN, np.where(doubt & UNDEFINED, truth.TRUE, 0))

@@ -34,7 +34,8 @@ def requiring(scope: Scope, value: Array, possible: Array) -> Array:
     if not (possible & NO_VALUE).any():
         return value
     possible, arithmetic = possible.reshape(-1, possible.shape[-1]), scope.arithmetic
-    doubtful = np.where((possible & NO_VALUE).any(axis=0), value + arithmetic.unknown, value)
+    # Where a position is unknown the value is a stand-in's, so even its absence shows nothing.
+    doubtful = np.where((possible & NO_VALUE).any(axis=0), arithmetic.unknown, value)
     return np.where((possible == NO_VALUE).any(axis=0), arithmetic.undefined, doubtful)
 
 

@@ -37,7 +37,7 @@ class Meter:
 
     def afford(self, work: float) -> None:
         """Refuse in advance a single step that would overrun the allowance."""
-        if self.spent + work > self._limit:
+        if self.spent + work >= self._limit:
             raise OutOfWorkError
 
     @contextmanager

@@ -8,7 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verify.language.claims import UserFamily
-from verify.language.node import Node, walk, zero
+from verify.language.conditions import conditions
+from verify.language.errors import NotDifferentiableError
+from verify.language.node import Node, make, walk, zero
 from verify.language.operators import Sort
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
@@ -42,6 +44,15 @@ def _domain(variable: Node) -> list[Node]:
     return [variable > 0] if variable.domain == "positive" else []
 
 
+def _has_no_gaps(formula: Node) -> bool:
+    """Whether an author's formula is evidently defined wherever an abstract function would be."""
+    point = formula.args[0]
+    try:
+        return not conditions(formula(point) if formula.shape else make("grad", formula, point))
+    except NotDifferentiableError:
+        return False
+
+
 class Instance:
     def __init__(
         self, statement: Statement, choice: Mapping[Node, str], users: Sequence[UserFamily] = ()
@@ -58,10 +69,11 @@ class Instance:
         self.conclusions: list[Node] = []
         # For each conclusion, whether a point where its goal is undefined shows that it is.
         self.strict: list[bool] = []
+        whole = all(_has_no_gaps(f.formula) for f in users if choice.get(f.stands_for) == f.name)
         for conclusion in concluded:
-            before = len(opener.unfolded)
+            before = len(opener.loosened)
             self.conclusions.append(opener.conclusion(conclusion))
-            self.strict.append(len(opener.unfolded) == before)
+            self.strict.append(whole and len(opener.loosened) == before)
         self.drawn = tuple(opener.drawn)
         self.lowerer = Lowerer(self.members)
         self.goals = tuple(map(self.lowerer.lower, self.conclusions))

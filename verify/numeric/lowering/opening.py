@@ -17,17 +17,23 @@ class Opener:
         self.drawn: list[Node] = []
         # What the drawn variables of conclusions must meet for an instance to say anything.
         self.guards: list[Node] = []
-        # Properties that were unfolded. Their formulas can be undefined where they still hold.
-        self.unfolded: list[Node] = []
+        # Parts whose opened form can be undefined where they still hold.
+        self.loosened: list[Node] = []
 
     def conclusion(self, node: Node, enclosing: tuple[Node, ...] = ()) -> Node:
         args = node.args
-        if node.op in {"named", "and", "or"}:
+        if node.op == "or":
+            before, left = len(self.drawn), self.conclusion(args[0], enclosing)
+            if len(self.drawn) > before:
+                # Another instance may be false, and so pass over what is undefined after this one.
+                self.loosened.append(node)
+            return make("or", left, self.conclusion(args[1], enclosing))
+        if node.op in {"named", "and"}:
             return node.with_args(self.conclusion(arg, enclosing) for arg in args)
         if node.op == "implies":
             return make("implies", args[0], self.conclusion(args[1], enclosing))
         if node.op == "property" and args[0].domain != "norm" and (meaning := _meaning(node)):
-            self.unfolded.append(node)
+            self.loosened.append(node)
             return self.conclusion(meaning, enclosing)
         if node.op != "forall":
             return node

@@ -66,9 +66,9 @@ def _split(relation: Node) -> tuple[Node, Node] | None:
 
 def solution(low: Node, high: Node, unknown: Node) -> tuple[Node, Node] | None:
     """The value and the slope with high - low = slope * (unknown - value)."""
-    for side, other, slope in ((high, low, ONE), (low, high, _MINUS_ONE)):
+    for side, other, sign in ((high, low, ONE), (low, high, _MINUS_ONE)):
         if side is unknown and unknown not in other.free:
-            return other, slope
+            return other, sign
     gap = high - low
     slope = coefficient(gap, unknown)
     if slope is None or slope is ZERO:

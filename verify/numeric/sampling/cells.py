@@ -69,14 +69,19 @@ class Cell:
 
     @cached_property
     def effort(self) -> int:
-        """About how many operations one point takes, with a search counted as one step."""
+        """About how many operations one point takes, with each loop counted as one step."""
         total = self.entries
         for node in self.instance.nodes:
             across = self._shape(node.args[0])[-1] if node.op == "matmul" else 1
             total += math.prod(self._shape(node)) * across * bool(node.args)
             if node.op == "operator_norm" or node.data in {"top curvature", "stretch", "preimage"}:
                 total += 4 * max(self.sizes.values(), default=1) ** 3
-        return total * (1 + self.horizon // 4)
+        return total
+
+    @property
+    def slow_effort(self) -> int:
+        """The same over the horizon, which in float64 costs little for each point."""
+        return self.effort * (1 + self.horizon // 4)
 
     @cached_property
     def steps(self) -> int:
@@ -162,9 +167,9 @@ class Cell:
         return tuple(self.sizes.get(size) or int(size.data) for size in node.shape)
 
 
-def share_out(total: int, cells: Sequence[Cell]) -> list[int]:
-    """Whole shares that add up to the total, smaller for cells that take more effort."""
-    weights = np.cumsum([0, *(_FULL_SHARE / max(cell.effort, _FULL_SHARE) for cell in cells)])
+def share_out(total: int, efforts: Sequence[int]) -> list[int]:
+    """Whole shares that add up to the total, smaller where they take more effort."""
+    weights = np.cumsum([0, *(_FULL_SHARE / max(effort, _FULL_SHARE) for effort in efforts)])
     return [int(share) for share in np.diff(np.ceil(total * weights / (weights[-1] or 1) - 1e-9))]
 
 

@@ -18,6 +18,9 @@ from verify.numeric.sampling.plan import Step
 _DECADES = np.array([0.3, 0.3, 0.3, 1, 1, 2, 2, 6, 12, 30]) * np.log(10)
 _TIGHTNESS = np.array([0.05, 0.3, 0.5, 0.9])
 _LARGEST = 1e150
+# How often `mutate` scales variables, scales entries, shifts, zeroes, flips, redraws and tilts.
+_CHANGES = (0.3, 0.2, 0.28, 0.1, 0.04, 0.08, 0)
+_STEPWISE_CHANGES = (0.3, 0.12, 0.15, 0.1, 0.03, 0.1, 0.2)
 
 
 def draw(cell: Cell, count: int, generator: Generator) -> Array:
@@ -113,6 +116,15 @@ def _favour_ends(own: Array, step: Step, tightness: Array, generator: Generator)
     own *= ~at_end
 
 
+def _times(cell: Cell) -> Array:
+    """For each row, the index of its term in a sequence, and at least 1."""
+    times = np.ones((cell.entries, 1))
+    for variable, shape in cell.shapes.items():
+        if variable.sort is Sort.SEQUENCE:
+            cell.part(times, variable).T[:] = np.maximum(np.arange(shape[0]), 1)
+    return times[:, 0]
+
+
 def mutate(cell: Cell, genes: Array, fresh: Array, generator: Generator) -> Array:
     """Each column changed in one way, by an amount from tiny to huge. `fresh` has new draws."""
     entries, count = genes.shape
@@ -136,6 +148,7 @@ def mutate(cell: Cell, genes: Array, fresh: Array, generator: Generator) -> Arra
         np.where(some, genes * 0, genes),
         np.where(some, -genes, genes),
         np.where(whole, fresh, genes),
+        np.where(whole, genes * _times(cell)[:, None] ** (noise[0] / 2), genes),
     )
-    kind = generator.choice(len(changes), count, p=[0.3, 0.2, 0.28, 0.1, 0.04, 0.08])
+    kind = generator.choice(len(changes), count, p=_STEPWISE_CHANGES if cell.horizon else _CHANGES)
     return np.clip(np.choose(kind, changes), -_LARGEST, _LARGEST)

@@ -57,7 +57,7 @@ class Schedule:
                 )
                 limit, cell = _EFFORT_IN_LOOPS if plan.instance.has_loops else _EFFORT, None
                 for cell in cells:
-                    if cell.effort <= limit:
+                    if cell.slow_effort <= limit:
                         break
                 if cell is not None:
                     found = True

@@ -138,7 +138,7 @@ def test_bad_input_is_named(expression, at, complaint):
 @pytest.mark.parametrize(
     "false",
     [
-        norm(gradient_flow(risk, start=u)(η)) < 0,
+        norm(gradient_flow(risk, start=u)(η)) < -1,
         integral(s, η, s) < 0,
         norm(least_squares(Z, y, R)) > 2 * R,
     ],

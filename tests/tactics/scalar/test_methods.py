@@ -41,6 +41,7 @@ TRUE_CLAIMS = {
     "pieces": [
         "max(|1 - h m|, |1 - h L|) >= (L-m)/(L+m); 0 < m <= L",
         "|sign(x) max(|x| - t, 0) - x| <= t; t >= 0",
+        "x - log(1 + x) >= min(x, x^2)/4; x >= 0",
         "x^x <= 1; 0 <= x <= 1",
     ],
     "integers": [

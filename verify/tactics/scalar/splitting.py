@@ -20,6 +20,7 @@ from verify.tactics.scalar.forms import (
     factors_of,
     is_root,
     nested_atoms,
+    transcendentals,
 )
 from verify.tactics.scalar.samples import fraction_of
 
@@ -139,6 +140,17 @@ def split_factor(case: Case) -> bool:
     else:
         split_sign(case, factor, strict=not target.is_strict)
     return True
+
+
+def split_domain(case: Case) -> bool:
+    """A domain such as x(x - 1) >= 0 is in several pieces, and a derivative needs one at a time."""
+    algebra = case.algebra
+    for constraint in case.domain if transcendentals(algebra, case.target.form) else ():
+        factors = [f for f, _ in factors_of(constraint.form) if len(case.signs(f)) > 1]
+        if constraint.is_inequality and factors[1:]:
+            split_sign(case, min(factors, key=lambda f: complexity(algebra, f)), strict=False)
+            return True
+    return False
 
 
 def fractional_part(case: Case, models: list[int]) -> tuple[Node, int]:

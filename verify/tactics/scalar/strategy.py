@@ -70,7 +70,8 @@ def _prepare(case: Case) -> bool:
     moved = False
     while any(move(case) for move in moves):
         moved = True
-    return moved or splitting.split_disequation(case) or splitting.split_factor(case)
+    splits = (splitting.split_disequation, splitting.split_factor, splitting.split_domain)
+    return moved or any(split(case) for split in splits)
 
 
 def _first_of(case: Case, attempts: Iterable[tuple[Method, float]]) -> Proof:

@@ -19,7 +19,8 @@ from verify.tactics.solvers.problem import Solution
 from verify.tactics.solvers.scaling import Floats, Integers, Scaled, scaled, seconds_until
 from verify.tactics.solvers.system import System
 
-_MAX_SOLVES = 6
+# Over the whole descent. A wrong face is costly to rule out, as its rationals are long.
+_MAX_FACES = 8
 _MAX_RESIDUAL = 1e-5
 _ROUNDING_BITS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 44)
 _NULL_VECTOR_ERRORS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-6, 1e-8)
@@ -31,20 +32,18 @@ def solve_semidefinite(system: System, deadline: float | None) -> Solution | Non
         if cheapest is None:
             return None
         support = {key for key, x in zip(system.nonnegative, cheapest, strict=False) if x > 1e-6}
-        if found := _descend(system.keeping(support), deadline, iter(range(2))):
+        if found := _descend(system.keeping(support), deadline, iter(range(_MAX_FACES // 2))):
             return found
-    return _descend(system, deadline, iter(range(_MAX_SOLVES)))
+    return _descend(system, deadline, iter(range(_MAX_FACES)))
 
 
-def _descend(whole: System, deadline: float | None, solves: Iterator[int]) -> Solution | None:
+def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Solution | None:
     """Round a numerical solution, or else look on the faces that it suggests."""
     system = whole.without_forced_zeros()
     if system is None or (triangle := eliminate(system.columns, system.target)) is None:
         return None
     if len(triangle) == len(system.columns):
         return system.solution(complete(triangle, [fmpq(0)] * len(triangle)))
-    if next(solves, None) is None:
-        return None
     data = scaled(system)
     if (point := _propose(system, data, deadline)) is None:
         return None
@@ -56,7 +55,9 @@ def _descend(whole: System, deadline: float | None, solves: Iterator[int]) -> So
         if found := system.solution(complete(triangle, guess)):
             return found
     for face in _faces(system, data, point):
-        if seconds_until(deadline) and (found := _descend(face, deadline, solves)):
+        if next(tries, None) is None or not seconds_until(deadline):
+            break
+        if found := _descend(face, deadline, tries):
             return found
     return None
 

@@ -106,6 +106,8 @@ figure_3 = erratum(
     given=[setting, δ(now) + r(now) >= 0],
     repair=figure_3_repaired,
     trials=10,
-    title="Caption of Figure 3: the divergence does not rise while ε_t ≥ 0",
-    note="That is true of the flow (flow_identity), but the figure shows discrete steps.",
+    title="Figure 3's caption, read as a statement about every discrete run: the divergence does "
+    "not rise while ε_t ≥ 0",
+    note="That is true of the flow (flow_identity), but not of steps. The caption describes a "
+    "mean curve, which this does not contradict, and Theorem 2 allows for the rise.",
 )

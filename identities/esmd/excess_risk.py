@@ -67,8 +67,8 @@ theorem_3_bound = claim(
     <= bound(rational(1, 2), sqrt(10 * R**2 + 2 * (longest**2 * R + M) ** 2)) + ε,
     given=small,
     trials=20,
-    title="Theorem 3, the last display of its proof, for the linear kernel, on one family of "
-    "distributions with n ≤ 3 and d ≤ 2",
+    title="Theorem 3, the first inequality of its proof's last display, for the linear kernel, on "
+    "one family of distributions with n ≤ 3 and d ≤ 2",
     note="The constants are those of Equation 3 with c = 1/2.",
 )
 

@@ -45,6 +45,14 @@ lemma_5_proof = chain(
     title="Proof of Lemma 5",
 )  # fmt: skip
 
+lemma_5_proof_rearranged = claim(
+    size <= 2 * D(ref, α) + 2 * A * log(1 / γ),
+    given=[γ < γ_max, size > A],
+    effort=0.02,
+    trials=40,
+    title="Proof of Lemma 5, its last display",
+)
+
 lemma_5_proof_closing = chain(
     D(ref, α),
     "<=", 2 * D(ref, zeros(d)),

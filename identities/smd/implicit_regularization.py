@@ -1,4 +1,4 @@
-"""Azizan and Hassibi, Section 5.1: convergence and implicit regularization in linear models.
+"""Azizan and Hassibi, Section 5: convergence and implicit regularization in linear models.
 
 Statements are reconstructed from the prose. The data may repeat, so T counts steps, not points.
 """
@@ -51,7 +51,8 @@ equation_22 = claim(
     given=[interpolates(w), interpolates(other)],
     by=stays_in_span(other),
     trials=5,
-    title="Equation 22 (reconstructed): the fall in divergence is the same for all interpolants",
+    title="A consequence of Equation 22 (reconstructed): the fall in divergence is the same for "
+    "all interpolants",
 )
 
 proposition_8 = claim(
@@ -81,8 +82,9 @@ least_potential = erratum(
     given=[norm(point) ** 2 > 0],
     repair=least_potential_repaired,
     trials=20,
-    title="If SMD converges to a solution, it is the one with the least potential",
-    note="Shown for SGD on one data point, with the label ⟨x, w⟩. The start must minimise ψ.",
+    title="If SMD converges to a solution, from any start, it has the least potential",
+    note="Shown for SGD on one data point, with the label ⟨x, w⟩. The start must minimise ψ. "
+    "The paper states that condition for SGD; only this sentence leaves it out.",
 )
 
 q = rational(11, 10)
@@ -132,14 +134,22 @@ proposition_9_step_size = claim(
     ],
     by=a * (smd[step] - smd[t]) - η * l.grad(e) * x[step],
     trials=5,
-    title="Proposition 9 (reconstructed), quasi-convex loss, one step: every interpolant gets "
-    "closer",
+    title="Proposition 9 (reconstructed), quasi-convex loss, one step: no interpolant gets farther",
     note="For a quasi-convex loss with its minimum at 0, l′(e)·e ≥ 0, and the last hypothesis is "
     "the step-size condition η ≤ a|e|/(‖x‖²|l′(e)|).",
 )
 
+statement_7 = not_checked(
+    "Statement 7", "Our text has lost it, and the prose does not describe it."
+)
+
+proposition_8_limit = not_checked(
+    "Proposition 8 (reconstructed), for a limit of the iterates",
+    "The language cannot speak of a limit. It is proved for an iterate that interpolates.",
+)
+
 proposition_9_limit = not_checked(
-    "Proposition 9, the limit",
+    "Proposition 9 (reconstructed), the limit",
     "That the iterates converge is a statement about a limit, which the language cannot make. "
     "Its finite parts are proved, and the experiments run the iteration to convergence.",
 )

@@ -102,7 +102,8 @@ theorem_3_lower = claim(
     (error_at(w_0 + Δ) >= uncertainty_at(w_0 + Δ)) | (error_at(w_0 - Δ) >= uncertainty_at(w_0 - Δ)),
     by=[predicted(w_0 + Δ) + predicted(w_0 - Δ) >= 0],
     trials=5,
-    title="Theorem 3 (reconstructed), lower bound: no estimator's worst-case ratio is below 1",
+    title="Theorem 3 (reconstructed), lower bound: every estimator has a ratio of at least 1 − ε "
+    "for a long enough Δ",
     note="Nature sends the labels of w₀, so any estimator's outputs ŵ are the same for all true "
     "weights. For every Δ ≠ 0, one of w₀ ± Δ then gives a ratio of at least 1.",
 )
@@ -133,7 +134,7 @@ step_size_condition = claim(
         )
     ],
     trials=5,
-    title="Section 3.3 (reconstructed): for η < 2/‖xᵢ‖² the innovations are square-summable",
+    title="Section 3 (reconstructed): for η < 2/‖xᵢ‖² the innovations are square-summable",
     note="The bound does not depend on T, so eᵢ → 0. The slack in the step size is μ.",
 )
 
@@ -146,7 +147,7 @@ step_size_limit = claim(
     label - inner(point, repeated[t + 1]) == -(label - inner(point, repeated[t])),
     given=[norm(point) ** 2 > 0],
     trials=5,
-    title="Section 3.3: at η = 2/‖x‖² the innovation flips its sign for ever",
+    title="Section 3: at η = 2/‖x‖² the innovation flips its sign for ever",
     note="So the paper's strict inequality is needed.",
 )
 

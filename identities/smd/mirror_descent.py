@@ -119,7 +119,8 @@ theorem_6_lower = claim(
     given=[ε * (uncertainty_at(above) + uncertainty_at(below)) >= -2 * excess(w_0)],
     by=forall(t, excess(above, t) + excess(below, t) == 2 * excess(w_0, t)),
     trials=5,
-    title="Theorem 6 (reconstructed), lower bound: no estimator's worst-case ratio is below 1",
+    title="Theorem 6 (reconstructed), lower bound: every estimator has a ratio of at least 1 − ε "
+    "for a long enough Δ",
     note="Nature sends the labels of w₀, so any estimator's outputs ŵ are the same for all true "
     "weights. The hypothesis holds for every long enough Δ when ψ is strictly convex and l ≥ 0, "
     "since its right side does not depend on Δ. One of w₀ ± Δ then has a ratio of at least 1 − ε.",
@@ -144,7 +145,9 @@ small_steps = erratum(
     given=[η <= rational(1, 1000), label != 0],
     repair=theorem_6,
     trials=20,
-    title="A small enough step makes SMD minimax optimal for general losses (introduction)",
+    title="A small enough step keeps SMD's worst-case ratio at most 1 for general losses "
+    "(reconstructed from the introduction)",
     note="Shown for the loss v⁴ and η ≤ 1/1000; quartic_loss_ratio shows that no bound on η helps. "
-    "ψ − ηLᵢ must be convex for every label that nature can choose.",
+    "ψ − ηLᵢ must be convex for every label that nature can choose. Theorem 6 assumes that, and "
+    "is not contradicted.",
 )

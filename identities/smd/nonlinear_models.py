@@ -1,4 +1,4 @@
-"""Azizan and Hassibi, Section 5.2: highly over-parameterized nonlinear models.
+"""Azizan and Hassibi, Section 5: highly over-parameterized nonlinear models.
 
 The paper calls this argument heuristic. Statements are reconstructed from its prose.
 """
@@ -21,7 +21,7 @@ w, near = vectors("w w'", m)
 local_convexity_repaired = claim(
     bregman(square_loss(f, m, f(w)))(w, near) >= -(bregman(f)(w, near) ** 2) / 2,
     trials=5,
-    title="Near an interpolant, the divergence of the square loss is negative only to fourth order",
+    title="At an interpolant, the divergence of the square loss is at least −D_f²/2",
 )
 
 parabola = define("f", 2, lambda w: w[0] + w[1] ** 2)
@@ -67,13 +67,14 @@ stepped = u - η * square_loss(product, 2, 0).grad(u)
 theorem_10_singular_model = claim(
     stepped[0] ** 2 - stepped[1] ** 2 == (1 - η**2 * product(u) ** 2) * (u[0] ** 2 - u[1] ** 2),
     trials=5,
-    title="Theorem 10 needs a regular Jacobian: for f = w₁w₂, a step only shrinks w₁² − w₂²",
-    note="From (2ε, ε) the nearest interpolant is (2ε, 0), but w₁² − w₂² never exceeds 3ε². So "
-    "the limit stays (2 − √3)ε away, which is the same order as the start.",
+    title="Theorem 10 (reconstructed), a singular model: for f = w₁w₂, a step multiplies "
+    "w₁² − w₂² by 1 − η²f²",
+    note="From (2ε, ε) the nearest interpolant is (2ε, 0), but while η²f² ≤ 2, w₁² − w₂² never "
+    "exceeds 3ε². So the limit stays (2 − √3)ε away, which is the same order as the start.",
 )
 
 theorem_10 = not_checked(
-    "Theorem 10, in general",
+    "Theorem 10 (reconstructed), in general",
     "Its hypotheses are lost from our text, and its o(ε) is a limit, which the language cannot "
     "state. One regular and one singular model are checked.",
 )

@@ -15,15 +15,18 @@ from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.ranges import ordered
 from verify.numeric.findings import Boundary, Findings, Profile, SharpConstant
 from verify.numeric.hunt import Catch, Hunt
+from verify.numeric.judging import all_of
 from verify.numeric.rationals import meant_by, to_digits
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.sampling.plan import Plan
 from verify.numeric.screening import Screened
 
-_POINTS, _MOST_PICTURED, _DECADES = 241, 6, 2
-_WORK, _SHARP_ROUNDS, _BOUNDARY_ROUNDS = 1e6, 40, 120
+_POINTS, _MOST_PICTURED, _DECADES, _REWARD = 241, 6, 2, 0.05
+_WORK, _SHARP_ROUNDS, _BOUNDARY_ROUNDS = 1e6, 40, 200
 # A descent that gets this far from 1 is running away, and has found no limit.
 _RUNAWAY, _EXTREME = 1e25, 1e10
+# A boundary point keeps this much margin, so that it survives being rounded.
+_CLEAR = 1e-7
 
 
 def survey(hunt: Hunt, catch: Catch, findings: Findings) -> Findings:
@@ -91,7 +94,7 @@ def _descend(
     hunt: Hunt, cell: Cell, genes: Array, rounds: int, cost: Cost, targets: list[Node] | None = None
 ) -> Descent:
     descent = Descent(cell, genes, hunt.generator(8), hunt.meter, cost=cost, targets=targets)
-    with hunt.meter.allowance(_WORK / 4):
+    with hunt.meter.allowance(_WORK / 2):
         for _ in range(rounds):
             descent.step()
     return descent
@@ -126,7 +129,10 @@ def _boundary(
 
     def cost(seen: Screened, margin: Array) -> Array:
         place = np.arcsinh(_measure(seen.scope[variable])[: len(margin)] * _RUNAWAY)
-        return np.where(margin < 0, direction * place - NO_MARGIN, margin)
+        # A deeper failure is slightly rewarded, since it makes room for the next move.
+        room = all_of(seen.scope, cell.plan.unsolved).margin[: len(margin)]
+        clear = (margin < -_CLEAR) & (room > _CLEAR)
+        return np.where(clear, direction * place + _REWARD * margin - NO_MARGIN, margin)
 
     best = _descend(hunt, cell, genes, _BOUNDARY_ROUNDS, cost).best[:, :1]
     seen = screening.screen(cell, best, hunt.meter)
@@ -136,7 +142,7 @@ def _boundary(
     if not 1 / _RUNAWAY < abs(value) < _RUNAWAY or (smooth and seen.worst.item() < -1e-3):
         return None
     exact, values = Exact(256), cell.values(seen.scope, 1)
-    for digits in (4, 5, 6, 8, 17):
+    for digits in (4, 5, 6, 8, 12):
         rounded = entrywise(lambda x, n: to_digits(meant_by(x), n), 2)(values, digits)
         with exact.active():
             point = cell.point(cell.scope(exact, rounded, hunt.meter, cell.steps))

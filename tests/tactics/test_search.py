@@ -6,6 +6,8 @@ from verify import *
 from verify.kernel.certificate import Combine
 from verify.kernel.checker import all_steps, check, unused_hypotheses
 from verify.kernel.normal_form import Algebra
+from verify.language.claims import Claim
+from verify.language.reading import read_statement
 from verify.tactics import search
 from verify.tactics.residual import residual
 from verify.tactics.search import find_proof
@@ -155,3 +157,10 @@ def test_a_failed_identity_has_a_residual():
     left_over = residual(claim(norm(x + y) ** 2 == norm(x) ** 2 + norm(y) ** 2).statement)
     assert not Algebra().form(left_over - (2 * inner(x, y)).node)
     assert residual(claim(inner(x, y) == inner(y, x)).statement) is None
+
+
+@pytest.mark.parametrize("digits", [6, 20])
+def test_a_power_too_long_to_write_out_is_bounded_instead(digits):
+    compound = f"(1 + 1/10^{digits})^(10^{digits})"
+    assert theorem(Claim(read_statement(f"{compound} < e", [], [])))
+    assert find_proof(Claim(read_statement(f"{compound} > e", [], []))) is None

@@ -18,6 +18,7 @@ from verify.language.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
 _ONE, _TWO = Ratio.of(1), Ratio.of(2)
 # exp(k·x/q) is written as a power of exp(x) only while k and q are this small.
 _SMALL = 32
+_MOST_POWER_BITS = 1 << 17
 
 
 class Elementary(Atoms):
@@ -99,8 +100,7 @@ class Elementary(Atoms):
             if 1 <= exponent.constant_term <= _SMALL and self.signs(rest) <= NONNEGATIVE:
                 return base * self.power(base, rest)
             return self.opaque("pow", base, exponent)
-        huge = abs(fixed.numerator) > MAX_DEGREE and base.constant is None
-        if huge or abs(fixed) > MAX_DEGREE**2 or (fixed < 0 and not base):
+        if _is_huge(base.constant, fixed) or (fixed < 0 and not base):
             return self.opaque("pow", base, exponent)
         if fixed.denominator == 1:
             return base**fixed.numerator
@@ -210,6 +210,14 @@ class Elementary(Atoms):
             or (c.denominator == 1 and all(is_integer(self.nodes[a]) for a, _ in monomial))
         ]
         return Ratio.polynomial(terms)
+
+
+def _is_huge(base: Fraction | None, exponent: Fraction) -> bool:
+    """Whether a power is too long to write out. Interval arithmetic can still bound it."""
+    if base is None:
+        return abs(exponent.numerator) > MAX_DEGREE
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length())
+    return bits * abs(exponent) > _MOST_POWER_BITS
 
 
 def _leads_negative(value: Ratio) -> bool:

@@ -9,7 +9,7 @@ from verify.language.operators import Sort
 from verify.tactics.branch import Branch
 from verify.tactics.budget import Budget
 from verify.tactics.induction import generalisations, induct
-from verify.tactics.prover import Prover
+from verify.tactics.prover import Prover, is_scalar_problem
 
 # In units of about a millisecond: for one claim, and for one attempt at one of its propositions.
 CLAIM_WORK = 20_000
@@ -61,7 +61,9 @@ class _Search:
             if not branch.context.is_evident(condition) and not self.establish(condition):
                 return False
         inductive = list(generalisations(proposition, self.claim.statement.hypotheses))
-        if inductive and branch.have(proposition, self.prover(_FIRST_LOOK_WORK).refute):
+        # Induction is seldom the way for real numbers, and usually the way for sequences.
+        look = ATTEMPT_WORK / 2 if is_scalar_problem([proposition]) else _FIRST_LOOK_WORK
+        if inductive and branch.have(proposition, self.prover(look).refute):
             return True
         for general in inductive:
             prover, working = self.prover(2 * ATTEMPT_WORK), dict(branch.facts)

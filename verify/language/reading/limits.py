@@ -16,9 +16,11 @@ MOST_NAME_CHARACTERS = 40
 MOST_NESTING = 30
 MOST_DEGREE = 1_000
 MOST_NUMERAL_DIGITS = 1_000
-MOST_CONSTANT_DIGITS = 10_000
+MOST_CONSTANT_DIGITS = 1_000_000
 
 _MOST_BITS = MOST_CONSTANT_DIGITS * math.log2(10)
+# A power that would be longer than this as a fraction is measured by its size alone.
+_MOST_EXACT_BITS = 1 << 15
 _RATIONAL: dict[str, Any] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -98,7 +100,8 @@ def _bits(value: Any) -> float:
 
 def _would_overflow(op: str, values: list[Any]) -> bool:
     if op == "pow":
-        return bool(abs(values[1]) > _MOST_BITS / max(1, _bits(values[0])))
+        growth = _estimate("log", [abs(values[0]) or 1]) / math.log(2)
+        return bool(abs(growth * _estimate("abs", values[1:])) > _MOST_BITS)
     return op in {"exp", "sinh", "cosh"} and bool(abs(values[0]) > _MOST_BITS)
 
 
@@ -107,7 +110,8 @@ def _value(op: str, values: list[Any]) -> Any:
         if all(isinstance(value, Fraction) for value in values):
             if op in _RATIONAL:
                 return _RATIONAL[op](*values)
-            if op == "pow" and values[1].denominator == 1:
+            short = op == "pow" and abs(values[1]) <= _MOST_EXACT_BITS / max(1, _bits(values[0]))
+            if short and values[1].denominator == 1:
                 return values[0] ** values[1]
         return _estimate(op, values)
     except ZeroDivisionError:
@@ -117,7 +121,7 @@ def _value(op: str, values: list[Any]) -> Any:
 def _estimate(op: str, values: list[Any]) -> Any:
     from mpmath import mp
 
-    with mp.workdps(60):
+    with mp.workdps(MOST_NUMERAL_DIGITS + 60):
         function = _RATIONAL.get(op) or getattr(mp, "power" if op == "pow" else op)
         value = function(*map(mp.convert, values))
         return value if isinstance(value, mp.mpf) and mp.isfinite(value) else None

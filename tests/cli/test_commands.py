@@ -40,6 +40,50 @@ def test_a_claims_command_reproduces_it(project):
     assert project.records() == {"it's.bad": first}
 
 
+@pytest.mark.parametrize("folder", ["my paper", "Smith and Jones (2020)"])
+def test_the_command_of_an_id_with_spaces_reproduces_it(project, folder):
+    project.claims("a = claim(x >= x)\nbad = claim(x**2 >= x)", f"identities/{folder}/claims.py")
+    assert project.verify(f"run {FAST} --cold") == 1
+    first = project.records()[f"{folder}.bad"]
+    assert project.verify(first["reproduce"].removeprefix("verify ")) == 1
+    assert project.records()[f"{folder}.bad"] == first
+
+
+def test_the_totals_name_what_else_failed_the_run(project):
+    project.claims("good = claim(x**2 >= 0)")
+    assert project.verify(f"run {FAST} --update-baseline") == 0
+    assert "1 proved; 0 not as expected\n" in project.out
+    project.claims("def (")
+    assert project.verify(f"run {FAST} --baseline reports/baseline.json") == 1
+    assert "0 not as expected; 1 import failure; 1 regression\n" in project.out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_path_that_is_not_text_is_refused_before_any_work(project):
+    project.claims("good = claim(x**2 >= 0)", "identities/G\udcf6del/claims.py")
+    assert project.verify(f"run {FAST}") == 2
+    assert "is not text in this locale" in project.err
+    assert not Path("reports").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_reader_that_leaves_early_changes_nothing(real_project, unbuffered):
+    real_project.claims("good = claim(x**2 >= 0)")
+    reader, writer = os.pipe()
+    os.close(reader)
+    with open(writer, "wb") as closed_pipe:
+        done = subprocess.run(
+            [*VERIFY, "run", *FAST.split(), "--update-baseline"],
+            stdout=closed_pipe,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            check=False,
+        )
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert Path("reports/baseline.json").exists()
+
+
 def test_cited_claims_and_repairs_are_checked_when_needed(project):
     project.claims("base = claim(x**2 >= 0)\nunused = claim(x >= 1)", "identities/paper/base.py")
     project.claims(
@@ -78,6 +122,7 @@ def test_the_first_broken_link_of_a_chain_is_named_with_its_witness(project):
         ("run --timeout nan", "seconds"),
         ("run --sead 1", "unrecognized"),
         ("run --out notes.txt", "not a folder"),
+        ("run --out notes.txt/inner", "notes.txt is not a folder"),
         ("run --baseline absent.json", "cannot read absent.json"),
         ("run --baseline notes.txt", "damaged"),
         ("replay absent.json", "cannot read absent.json"),

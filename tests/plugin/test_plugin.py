@@ -65,6 +65,13 @@ def test_the_ini_option_names_the_folders(project):
     assert list(project.verdicts()) == ["paper.square"]
 
 
+def test_reports_that_cannot_be_written_are_a_usage_error(project):
+    project.claims(PAPER)
+    project.write("notes.txt", "")
+    assert project.pytest("identities --verify-out=notes.txt") == pytest.ExitCode.USAGE_ERROR
+    assert "notes.txt is not a folder" in project.err
+
+
 def test_a_session_that_checks_nothing_writes_no_report(project):
     project.claims(PAPER)
     assert project.pytest("--collect-only") == 0

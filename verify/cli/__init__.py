@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from verify.cli.output import surviving_a_closed_pipe
 from verify.run.options import RUN_OPTIONS, seconds
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -87,7 +88,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     if options.command is None:
         parser.error("choose a command: run, check, replay, export or init")
-    return _dispatch(options)
+    with surviving_a_closed_pipe():
+        return _dispatch(options)
 
 
 def _dispatch(options: argparse.Namespace) -> int:

@@ -28,7 +28,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_sessionstart(session: pytest.Session) -> None:
     # Even with no claim left, there is something to report: that they have vanished.
-    if session.config.getoption("verify_baseline"):
+    # And a bad --verify-out is one usage error here, but a traceback for each folder later.
+    if session.config.getoption("verify_baseline") or session.config.getoption("verify_out"):
         _driver(session.config)
 
 

@@ -16,6 +16,11 @@ def holds_claims(path: Path) -> bool:
     return path.suffix == ".py" and path.name != "conftest.py" and not path.name.startswith(".")
 
 
+def keyword_for(id: str) -> str:
+    """A `-k` expression that selects the id, whose folder or key may hold spaces or brackets."""
+    return " and ".join(_WORD.findall(id))
+
+
 @dataclass(frozen=True)
 class Selection:
     paths: tuple[Path, ...]

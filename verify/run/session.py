@@ -12,7 +12,7 @@ from verify.run.campaign import Campaign
 from verify.run.catalogue import Catalogue, shown_path
 from verify.run.memory import Memory
 from verify.run.reproduce import command
-from verify.run.selection import Selection
+from verify.run.selection import Selection, keyword_for
 from verify.run.verdicts import with_first_broken
 from verify.run.versions import versions
 from verify.run.workers import LocalPool, Pool, allow_deep_trees
@@ -42,8 +42,9 @@ class Session:
     def __init__(self, request: Request) -> None:
         allow_deep_trees()
         self.request = request
-        if request.out.exists() and not request.out.is_dir():
-            raise InputError(f"{request.out} is not a folder, so the reports cannot go there.")
+        for place in (request.out, *request.out.parents):
+            if place.exists() and not place.is_dir():
+                raise InputError(f"{place} is not a folder, so the reports cannot go there.")
         self.catalogue = Catalogue()
         self.baseline = Baseline.read(request.baseline) if request.baseline else Baseline()
         self._memory = Memory(request.out, request.settings)
@@ -63,6 +64,7 @@ class Session:
         selection, catalogue = self.request.selection, self.catalogue
         files = selection.files()
         for file in files:
+            _require_readable_name(file)
             catalogue.load(file)
         stated = catalogue.stated_in(set(map(shown_path, files)))
         return [record.id for record in stated if selection.matches(record.id)]
@@ -104,7 +106,7 @@ class Session:
         )
 
     def with_command(self, result: ClaimResult) -> ClaimResult:
-        words = ["run", result.file, "-k", result.id]
+        words = ["run", result.file, "-k", keyword_for(result.id)]
         return replace(result, reproduce=command(self.request.settings, *words))
 
     def _compare(self, claims: Iterable[ClaimResult]) -> Comparison | None:
@@ -113,3 +115,14 @@ class Session:
         changes = [*filter(None, map(self.baseline.change, claims))]
         changes += self.baseline.vanished(self.request.selection, self.catalogue.entries)
         return Comparison(self.request.baseline.as_posix(), tuple(changes))
+
+
+def _require_readable_name(file: Path) -> None:
+    """Ids and paths are stored as UTF-8, which has no place for bytes that Python cannot decode."""
+    shown = shown_path(file)
+    try:
+        (file.parent.name + shown).encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"the path {file} is not text in this locale. Set PYTHONUTF8=1, or rename it."
+        ) from error

@@ -88,7 +88,14 @@ def _totals(run: Run) -> str:
     parts = [f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict]]
     parts += [f"{len(run.not_checked)} not checked"] if run.not_checked else []
     unexpected = sum(not claim.as_expected for claim in run.claims)
-    return f"{', '.join(parts) or 'no verdicts'}; {unexpected} not as expected"
+    totals = [", ".join(parts) or "no verdicts", f"{unexpected} not as expected"]
+    # These fail a run too, so its last words must not read as a pass.
+    if failures := len(run.import_failures):
+        totals.append(f"{failures} import failure{'s' * (failures > 1)}")
+    changes = run.baseline.changes if run.baseline else ()
+    if regressions := sum(change.regression for change in changes):
+        totals.append(f"{regressions} regression{'s' * (regressions > 1)}")
+    return "; ".join(totals)
 
 
 def _value(value: Any) -> str:

@@ -24,6 +24,7 @@ PAGES = [
     "language",
     "flows",
     "proofs",
+    "trials",
     "commands",
     "ci",
     "formats",

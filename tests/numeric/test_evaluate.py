@@ -152,3 +152,10 @@ def test_a_true_claim_about_a_flow_is_tested():
     path = gradient_flow(risk, start=u)
     findings = search(claim(risk(path(η)) <= risk(u) + 1, trials=5), Options())
     assert (findings.trials, findings.cause, findings.violation) == (5, "", None)
+
+
+def test_trials_that_rest_on_float64_do_not_claim_fifty_digits():
+    time = reals("s")
+    found = search(claim(integral(time, 1, exp(time)) >= reals("c") ** 0), Options(trials=5))
+    assert (found.trials, found.digits) == (5, 15)
+    assert any("float64" in warning for warning in found.warnings)

@@ -75,12 +75,13 @@ class _Search:
             self._findings = replace(self._findings, timed_out=True)
         except (OutOfWorkError, RecursionError):
             self._obstacle = "the statement is too large to evaluate"
+        tallied = self._tally.report(self._findings)
         return replace(
-            self._tally.report(self._findings),
+            tallied,
             violation=hunt.catch and hunt.catch.violation,
             admissible_point=hunt.admissible_point,
             cause=self._cause(),
-            warnings=tuple(dict.fromkeys(hunt.warnings)),
+            warnings=tuple(dict.fromkeys([*hunt.warnings, *tallied.warnings])),
         )
 
     def _attack(self) -> None:

@@ -1,6 +1,7 @@
 """Running totals of the draws and the trials, in constant memory."""
 
 import math
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -11,6 +12,8 @@ from verify.numeric.findings import MARGIN_EDGES, Findings, frequency
 from verify.numeric.sampling.cells import Cell
 from verify.numeric.screening import Screened
 
+_APPROXIMATE = "Its trials rest on float64 values, so they would miss a narrow violation."
+
 
 class Tally:
     def __init__(self) -> None:
@@ -19,6 +22,7 @@ class Tally:
         self.successes, self.draws, self.promised = 0, 0, 0.0
         self._histogram = np.zeros(len(MARGIN_EDGES) + 1, int)
         self._closest = math.inf
+        self._approximate = False
         self._stops: tuple[int, ...] = ()
         self._ranges: dict[str, tuple[float, float]] = {}
         self._families: dict[str, Counter[str]] = {}
@@ -28,6 +32,7 @@ class Tally:
         if not len(columns):
             return
         self.counted += len(columns)
+        self._approximate |= cell.instance.is_approximate
         margins = np.clip(margins[~np.isnan(margins)], -1, 1)
         np.add.at(self._histogram, np.searchsorted(MARGIN_EDGES, margins, side="right"), 1)
         self._closest = min(self._closest, float(margins.min(initial=np.inf)) + 0.0)
@@ -51,6 +56,8 @@ class Tally:
             findings,
             screened=self.screened,
             trials=self.counted,
+            digits=sys.float_info.dig if self._approximate else findings.digits,
+            warnings=(_APPROXIMATE,) * self._approximate,
             undecided=self.undecided,
             closest_margin=self._closest if math.isfinite(self._closest) else None,
             margins=tuple(self._histogram.tolist()),

@@ -4,6 +4,8 @@ import pytest
 
 from verify import *
 from verify.numeric.certify import certify
+from verify.numeric.findings import Options
+from verify.numeric.search import search
 
 n = dimensions("n")
 x, y, c, ξ = reals("x y c ξ")
@@ -119,3 +121,11 @@ def test_every_binary_digit_of_a_draw_is_fair(law, place, monkeypatch):
 def test_a_dimension_that_sizes_nothing_reaches_an_event_inside_a_loop():
     chance = probability(ξ * n > t, ξ, rademacher())
     assert status(forall(t <= T, chance == 0.5), {"T": "1", "n": "2"}) == "holds"
+
+
+def test_cancellation_in_a_true_identity_gives_no_warning():
+    rows, columns = dimensions("n p")
+    design, (first, second) = matrix("X", rows, columns), vectors("α α'", rows)
+    energy = define("ψ", rows, lambda α: inner(α, design @ (design.T @ α)))
+    identity = norm(design.T @ second - design.T @ first) ** 2 == energy(second - first)
+    assert search(claim(identity, trials=5), Options()).warnings == ()

@@ -234,9 +234,11 @@ def _warn_of_irrational_failure(hunt: Hunt, cell: Cell, exact: Array, rows: Sequ
         inside = (judging.admissibility(scope, cell.instance).margin > _MODERATE).all()
         blurred = scope.bind({v: scope[v] * np.array([blur], object) for v in moved})
         state = judging.verdict(blurred, cell.instance).state.item()
+        # An equation that fails at a point fails at rational points beside it, unless by a pole.
+        equations = all(goal.op == "eq" for goal in cell.instance.goals)
         if (
             inside
-            and state != truth.TRUE
+            and (state & truth.UNDEFINED if equations else state != truth.TRUE)
             and judging.admissibility(blurred, cell.instance).state == truth.TRUE
         ):
             place = ", ".join(

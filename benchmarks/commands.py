@@ -47,6 +47,7 @@ def table() -> Iterator[list[str]]:
     main_job = [papers / "esmd" / f"{name}.py" for name in ("mirror_descent", "hyperbolic_entropy")]
     costs = {
         "Lemmas 1 to 5, Theorems 2 and 4, `--jobs 2`": run("run", *main_job, "--jobs", "2"),
+        "The whole mirror descent paper, `--jobs 2`": run("run", papers / "esmd", "--jobs", "2"),
         "The catalogue, `--jobs 1`": (alone := run("run", papers, "--jobs", "1")),
         "The catalogue, `--jobs 2`": (together := run("run", papers, "--jobs", "2")),
     }

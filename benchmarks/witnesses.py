@@ -2,16 +2,19 @@
 
 import contextlib
 import math
+import time
 from collections.abc import Callable, Iterator
 from statistics import median
+from unittest import mock
 
 from hypothesis import HealthCheck, Phase, assume, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.errors import Unsatisfiable
 
-from benchmarks.timing import paper, seconds, show
+from benchmarks.timing import paper, show
+from verify.language.claims import Claim
+from verify.numeric import search
 from verify.numeric.findings import Options
-from verify.numeric.search import search
 
 SEEDS = range(10)
 _REAL, _POSITIVE = st.floats(-1e6, 1e6), st.floats(1e-6, 1e6)
@@ -78,18 +81,34 @@ def hypothesis_finds(holds: Callable[..., bool], inputs: tuple, number: int) -> 
     return False
 
 
+def hunt(stated: Claim, number: int) -> tuple[bool, float, float]:
+    """Whether it was refuted, the time until shrinking began, and the time in all."""
+    marks, shrink = [time.process_time()], search.shrink
+
+    def noting_the_time(*arguments: object) -> None:
+        marks.append(time.process_time())
+        shrink(*arguments)
+
+    with mock.patch.object(search, "shrink", noting_the_time):
+        found = search.search(stated, Options(seed=number, trials=0, cold=True))
+    return found.outcome == "refuted", marks[1] - marks[0], time.process_time() - marks[0]
+
+
 def table() -> Iterator[list[str]]:
-    yield ["Claim", "Ours, certified", "Median, shrinking included", "Hypothesis, uncertified"]
+    yield [
+        "Claim",
+        "Ours, certified",
+        "First witness",
+        "Shrunk and surveyed",
+        "Hypothesis, uncertified",
+    ]
     for file, name, holds, inputs in [
         ("mirror_descent", "theorem_2", theorem_2, (*[_REAL] * 4, _SHARE, _POSITIVE)),
         ("hyperbolic_entropy", "lemma_4_upper", lemma_4, (_REAL, _SHARE)),
         ("hyperbolic_entropy", "lemma_5", lemma_5, (_REAL, _REAL, _SHARE)),
     ]:
-        stated, outcomes = paper(file)[name], []
-
-        def hunt(number: int, stated=stated, outcomes=outcomes) -> None:
-            outcomes.append(search(stated, Options(seed=number, trials=0, cold=True)).outcome)
-
-        times = [seconds(lambda number=number: hunt(number)) for number in SEEDS]
+        runs = [hunt(paper(file)[name], number) for number in SEEDS]
+        refuted, first, whole = zip(*runs, strict=True)
         theirs = sum(hypothesis_finds(holds, inputs, number) for number in SEEDS)
-        yield [name, f"{outcomes.count('refuted')} of 10", show(median(times)), f"{theirs} of 10"]
+        counts = f"{sum(refuted)} of 10", f"{theirs} of 10"
+        yield [name, counts[0], show(median(first)), show(median(whole)), counts[1]]

@@ -129,3 +129,10 @@ def test_cancellation_in_a_true_identity_gives_no_warning():
     energy = define("ψ", rows, lambda α: inner(α, design @ (design.T @ α)))
     identity = norm(design.T @ second - design.T @ first) ** 2 == energy(second - first)
     assert search(claim(identity, trials=5), Options()).warnings == ()
+
+
+def test_convexity_at_a_free_index_does_not_vouch_for_a_bound_one():
+    # The function is convex at t = 0 but not at t = 2, so the sum has no value.
+    fading = define("h", None, lambda a: (1 - t) * a**2)
+    stated = claim(t >= 1, given=summation(t, 0, 2, prox(fading, x)) >= 0)
+    assert certify(stated.statement, {"t": "0", "x": "0"}).status == "undecided"

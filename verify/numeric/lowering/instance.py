@@ -90,7 +90,7 @@ class Instance:
         self.hypotheses[:0] = [
             Hypothesis(part, part) for v in self.variables for part in _domain(v)
         ]
-        self._add_assumptions()
+        self._add_assumptions([*self.conclusions, *stated])
         self.uncertified += self.lowerer.unsupported
         self._guards = opener.guards
 
@@ -181,8 +181,10 @@ class Instance:
             self.uncertified.append(source)
         return Hypothesis(source, check, enough is not None)
 
-    def _add_assumptions(self) -> None:
-        known = set(self.variables)
+    def _add_assumptions(self, parts: Sequence[Node]) -> None:
+        # A variable may be free in one place and bound in another, where it takes other values.
+        bound = {v for node in walk(*parts) if node.op != "lambda" for v in node.bound}
+        known = set(self.variables) - bound
         for assumption in self.lowerer.assumptions:
             if not known.issuperset(assumption.free):
                 # It speaks of a bound variable, so no choice of the free ones can ensure it.

@@ -124,3 +124,9 @@ def test_a_proof_cannot_assume_its_own_statement():
     circular = claim(x >= 0)
     result = settle((circular, proof(circular), PASSED))
     assert (result.verdict, result.certificate, result.as_expected) == ("tested", None, False)
+
+
+def test_a_witness_that_rests_on_an_authors_family_says_so():
+    findings = Findings(Violation("refuted", POINT, 0, "x <= 0", trusted=("parabola",)))
+    (warning,) = settle((erratum(x <= 0), Attempt(), findings)).warnings
+    assert "parabola" in warning

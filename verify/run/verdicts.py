@@ -68,6 +68,9 @@ def reconcile(
         warnings.append("No point was found that meets the hypotheses; there may be none.")
     if verdict == "tested" and findings.all_trivial:
         warnings.append("Every trial stopped at its first step, so the trials show little.")
+    if violation and violation.trusted:
+        families = ", ".join(violation.trusted)
+        warnings.append(f"The witness stands only if its author's `ensures` is true of {families}.")
     if refuted:
         warnings.append(f"It rests on what is false: {', '.join(refuted)}.")
     late = {"proof": attempt.timed_out, "numeric": findings.timed_out}

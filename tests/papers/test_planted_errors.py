@@ -1,0 +1,39 @@
+"""Errors planted in Lemmas 1 to 3 of the mirror descent paper are refuted, and never proved."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from verify import *
+from verify.numeric.findings import Options
+from verify.numeric.search import search
+from verify.tactics.search import find_proof
+
+paper = runpy.run_path(str(Path(__file__).parents[2] / "identities/esmd/mirror_descent.py"))
+R, δ, r, D, ψ, a, t = (paper[name] for name in ["R", "δ", "r", "D", "ψ", "a", "t"])
+α, ref, u, v, w, η, ρ, β = (paper[name] for name in ["α", "ref", "u", "v", "w", "η", "ρ", "β"])
+setting, fall = paper["setting"], D(ref, a[t]) - D(ref, a[t + 1])
+slope, cross = inner(-R.grad(α), ref - α), inner(ψ.grad(u) - ψ.grad(v), u - w)
+
+PLANTED = {
+    "lemma 1, a sign": (slope == δ(α) - r(α), []),
+    "lemma 1, a factor": (slope == δ(α) + r(α) / 2, []),
+    "lemma 2, a sign": (D(w, u) - D(w, v) == cross + D(u, v), []),
+    "lemma 2, swapped arguments": (D(w, u) - D(w, v) == cross - D(v, u), []),
+    "lemma 3, a factor": (fall >= η * (δ(a[t + 1]) + 2 * r(a[t])), setting),
+    "lemma 3, a sign": (fall >= η * (r(a[t]) - δ(a[t + 1])), setting),
+    "lemma 3, the wrong step": (fall >= η * (δ(a[t]) + r(a[t])), setting),
+    "lemma 3, a longer step": (
+        fall >= η * (δ(a[t + 1]) + r(a[t])),
+        [*setting[:2], η <= 1.05 * ρ / β],
+    ),
+}
+
+
+@pytest.mark.parametrize("error", PLANTED)
+def test_it_is_refuted_and_not_proved(error):
+    conclusion, given = PLANTED[error]
+    stated = claim(conclusion, given=given, effort=0.2)
+    assert find_proof(stated) is None
+    assert search(stated, Options(trials=0)).outcome == "refuted"

@@ -11,6 +11,7 @@ from verify.language.substitution import substitute
 from verify.numeric import witness as witnesses
 from verify.numeric.attacks.chords import rationalise_suspects
 from verify.numeric.attacks.descent import descend
+from verify.numeric.attacks.integers import search_integers
 from verify.numeric.attacks.pinpointing import pinpoint
 from verify.numeric.attacks.shrinking import shrink
 from verify.numeric.attacks.simple_points import try_simple_points
@@ -97,6 +98,8 @@ class _Search:
             closest = descend(hunt, leads)
         if directed and not hunt.settled:
             pinpoint(hunt, closest + leads)
+        if directed and not hunt.settled:
+            search_integers(hunt, closest + leads)
         # An erratum is said to be false, so it is worth further and longer attempts.
         while (
             directed

@@ -25,7 +25,6 @@ from verify.numeric.hunt import Hunt
 from verify.numeric.rationals import meant_by, simplest_near, to_digits
 from verify.numeric.sampling.cells import Cell
 
-_MOST_ENTRIES, _MOST_EFFORT = 8, 400
 _GRID, _PER_LINE, _ZOOM, _ZOOMS, _MOST_POLISHED = 384, 4, 17, 18, 16
 # Powers of ten: how near a rational is sought, and how far a gene is pushed.
 _NEAR, _NEARER = (1, 2, 3, 5, 7, 10, 13), (18, 25, 35, 50, 70, 100)
@@ -49,14 +48,7 @@ class _Spot(NamedTuple):
 
 def pinpoint(hunt: Hunt, leads: Sequence[Lead]) -> None:
     """`leads` are the most promising points so far, the best first."""
-    small = [
-        (cell, genes)
-        for cell, genes in leads
-        if 0 < cell.entries <= _MOST_ENTRIES
-        and cell.effort <= _MOST_EFFORT
-        and not (cell.instance.has_loops or cell.instance.chances or cell.instance.choice)
-        and not cell.instance.is_approximate
-    ]
+    small = [lead for lead in leads if lead.cell.is_small]
     if not small:
         return
     cell = min((cell for cell, _ in small), key=lambda cell: cell.entries)

@@ -32,6 +32,7 @@ from verify.numeric.witness import Point
 # Room in a given sequence for subscripts such as t + 1 when t starts at 1.
 _SPARE_TERMS = 3
 _SHORT_SEARCH, _FULL_SHARE = 12, 300
+_FEW_ENTRIES, _LITTLE_EFFORT = 8, 400
 _meant_by = entrywise(meant_by)
 
 
@@ -77,6 +78,15 @@ class Cell:
             if node.op == "operator_norm" or node.data in {"top curvature", "stretch", "preimage"}:
                 total += 4 * max(self.sizes.values(), default=1) ** 3
         return total
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it is a plain formula in a few numbers, which a thorough search can afford."""
+        instance = self.instance
+        plain = not (
+            instance.has_loops or instance.chances or instance.choice or instance.is_approximate
+        )
+        return plain and 0 < self.entries <= _FEW_ENTRIES and self.effort <= _LITTLE_EFFORT
 
     @property
     def slow_effort(self) -> int:

@@ -30,6 +30,7 @@ _GRID, _PER_LINE, _ZOOM, _ZOOMS, _MOST_POLISHED = 384, 4, 17, 18, 16
 _NEAR, _NEARER = (1, 2, 3, 5, 7, 10, 13), (18, 25, 35, 50, 70, 100)
 _FAR = (5, 14, 35, 70, 150, 450, 1500)
 _FAR_BITS, _TIE_BITS, _MOST_SPOTS = 640, 512, 32
+_MOST_IN_VALLEY, _VALLEY_ENDS = 3, (1e3, 1e35, 1e-35)
 _MODERATE, _BLUR = 1e-6, Fraction(1, 10**95)
 _WORK_TO_LOCATE, _WORK_TO_POLISH, _WORK_FAR_OUT = 2e5, 3e5, 1.5e5
 _IRRATIONAL = (
@@ -196,7 +197,8 @@ def _go_deep(hunt: Hunt, cell: Cell, spots: list[_Spot], best: Array) -> None:
     ]
     along = [along[k] for k in np.argsort(ranks, kind="stable")]
     seen = set()
-    for spot in (everywhere[:1] + along[:4] + everywhere[1:4] + along[4:])[:_MOST_POLISHED]:
+    ordered = (everywhere[:1] + along[:4] + everywhere[1:4] + along[4:])[:_MOST_POLISHED]
+    for spot in ordered + [far for spot in everywhere[:1] for far in _down_valleys(spot)]:
         if hunt.settled or not np.isfinite(spot.genes).all():
             continue
         exact = polish(cell, spot.feature, _exactly(spot.genes), spot.rows, hunt.meter)
@@ -209,6 +211,15 @@ def _go_deep(hunt: Hunt, cell: Cell, spots: list[_Spot], best: Array) -> None:
             hunt.examine(cell, np.array(columns, object).T, until_settled=True)
         if hunt.catch is None:
             _warn_of_irrational_failure(hunt, cell, exact, spot.rows)
+
+
+def _down_valleys(spot: _Spot) -> Iterator[_Spot]:
+    """An infimum that is not attained lies where one entry is extreme and the others follow it."""
+    for row in spot.rows if len(spot.rows) <= _MOST_IN_VALLEY else ():
+        for size in _VALLEY_ENDS:
+            genes = spot.genes.copy()
+            genes[row] = np.copysign(size, genes[row])
+            yield _Spot(spot.feature, genes, tuple(other for other in spot.rows if other != row))
 
 
 def _warn_of_irrational_failure(hunt: Hunt, cell: Cell, exact: Array, rows: Sequence[int]) -> None:

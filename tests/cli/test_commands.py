@@ -32,6 +32,14 @@ def test_a_failing_run_still_writes_every_report(project):
         assert "paper.bad" in Path("reports", name).read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("command", ["replay", "export"])
+def test_a_baseline_in_place_of_results_is_named_as_such(project, command):
+    project.claims("good = claim(x**2 >= 0)")
+    assert project.verify(f"run {FAST} --update-baseline") == 0
+    assert project.verify(f"{command} reports/baseline.json") == 2
+    assert "is a baseline" in project.err
+
+
 def test_a_claims_command_reproduces_it(project):
     project.claims("a = claim(x >= x)\nbad = claim(x * y <= x + y)", "my papers/it's/claims.py")
     assert project.verify(f"run 'my papers' {FAST} --seed -3 --cold") == 1

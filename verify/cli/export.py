@@ -10,7 +10,8 @@ from verify.report.argument import argument
 from verify.report.exports import export
 from verify.report.markdown import verdict_table
 from verify.results import Run
-from verify.results.files import InputError, read_record
+from verify.results.files import InputError
+from verify.run.baseline import read_results
 from verify.run.summary import printable
 from verify.run.workers import allow_deep_trees
 
@@ -19,7 +20,7 @@ _MOST_PASSAGES = 10_000
 
 def main(options: Namespace) -> int:
     allow_deep_trees()
-    run = read_record(options.results, Run)
+    run = read_results(options.results)
     text = verdict_table(run) if options.id is None else _evidence(run, options.id)
     print(printable(text), end="")
     return 0

@@ -3,8 +3,8 @@
 from argparse import Namespace
 from contextlib import closing
 
-from verify.results import FALSIFIED, Run
-from verify.results.files import read_record
+from verify.results import FALSIFIED
+from verify.run.baseline import read_results
 from verify.run.replay import replay
 from verify.run.summary import printable
 from verify.run.workers import LocalPool, allow_deep_trees
@@ -12,7 +12,7 @@ from verify.run.workers import LocalPool, allow_deep_trees
 
 def main(options: Namespace) -> int:
     allow_deep_trees()
-    run = read_record(options.results, Run)
+    run = read_results(options.results)
     with closing(LocalPool()) as pool:
         problems = replay(run, pool, options.timeout)
     lines = [f"{c.id}: {c.verdict}: {c.text}" for c in run.claims if c.id not in problems]

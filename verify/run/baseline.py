@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from verify.numeric.findings import Witness
-from verify.results import FALSIFIED, FORMAT, Change, ClaimResult, Verdict
+from verify.results import FALSIFIED, FORMAT, Change, ClaimResult, Run, Verdict
 from verify.results.files import InputError, read_record, to_json, write_record
 from verify.results.records import Kind
 from verify.run.selection import Selection
@@ -35,6 +35,13 @@ class Expectation:
 @dataclass(frozen=True)
 class _Stored:
     claims: tuple[Expectation, ...]
+
+
+def read_results(path: Path) -> Run:
+    """A results.json. The baseline.json beside it is easy to name by mistake."""
+    if any(expected.fingerprint for expected in read_record(path, _Stored).claims):
+        raise InputError(f"{path} is a baseline, which holds no certificates. Use results.json.")
+    return read_record(path, Run)
 
 
 class Baseline:

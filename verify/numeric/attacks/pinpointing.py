@@ -198,7 +198,8 @@ def _go_deep(hunt: Hunt, cell: Cell, spots: list[_Spot], best: Array) -> None:
     along = [along[k] for k in np.argsort(ranks, kind="stable")]
     seen = set()
     ordered = (everywhere[:1] + along[:4] + everywhere[1:4] + along[4:])[:_MOST_POLISHED]
-    for spot in ordered + [far for spot in everywhere[:1] for far in _down_valleys(spot)]:
+    ordered += _down_valleys(everywhere[0]) if everywhere else ()
+    for spot in ordered:
         if hunt.settled or not np.isfinite(spot.genes).all():
             continue
         exact = polish(cell, spot.feature, _exactly(spot.genes), spot.rows, hunt.meter)

@@ -1,5 +1,7 @@
 """What search finds without hints or with few, and that it finds nothing for near misses."""
 
+from dataclasses import replace
+
 import pytest
 
 from verify import *
@@ -8,9 +10,10 @@ from verify.kernel.checker import all_steps, check, unused_hypotheses
 from verify.kernel.normal_form import Algebra
 from verify.language.claims import Claim
 from verify.language.reading import read_statement
-from verify.tactics import search
+from verify.tactics import combination, search
 from verify.tactics.residual import residual
 from verify.tactics.search import find_proof
+from verify.tactics.solvers import solve
 
 n, m = dimensions("n m")
 η, L, μ, ρ, ε = positives("η L μ ρ ε")
@@ -125,6 +128,18 @@ def test_it_is_proved(name):
 def test_gradient_descent_has_its_tight_rate(horizon):
     bound = L * norm(x - best) ** 2 / (4 * horizon + 2)
     assert theorem(claim(f(full_steps[horizon]) - f(best) <= bound, given=smooth_convex))
+
+
+@pytest.mark.parametrize("last_bits", range(1, 13))
+def test_a_tight_rate_does_not_depend_on_rounding(last_bits, monkeypatch):
+    # Stands in for another processor, whose linear algebra rounds differently.
+    def nudged(problem, deadline):
+        costs = [cost * (1 + last_bits * 2**-50) for cost in problem.costs]
+        return solve(replace(problem, costs=costs), deadline)
+
+    monkeypatch.setattr(combination, "solve", nudged)
+    bound = L * norm(x - best) ** 2 / 10
+    assert theorem(claim(f(full_steps[2]) - f(best) <= bound, given=smooth_convex))
 
 
 def test_the_mirror_descent_step_has_the_textbook_certificate():

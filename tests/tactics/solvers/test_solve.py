@@ -3,6 +3,7 @@
 from collections import Counter
 from fractions import Fraction
 from itertools import permutations, product
+from random import Random
 
 import pytest
 from sympy import QQ, ring
@@ -101,6 +102,14 @@ def test_tight_sums_of_squares(polynomial):
 )
 def test_near_misses_are_not_sums_of_squares(polynomial):
     assert not is_solved(sum_of_squares(polynomial))
+
+
+def test_the_order_of_a_basis_does_not_decide():
+    # Each order rounds differently, as each processor does.
+    powers = [p for p in product(range(5), range(5), [0]) if sum(p) <= 4]
+    for seed in range(100):
+        basis = [RING({p: 1}) for p in Random(seed).sample(powers, len(powers))]
+        assert is_solved(Problem(MOTZKIN * (x**2 + y**2 + 1), blocks=[squares_of(basis)]))
 
 
 def test_blocks_with_multipliers_and_free_unknowns():

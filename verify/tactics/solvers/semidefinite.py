@@ -22,6 +22,9 @@ from verify.tactics.solvers.system import System
 # Over the whole descent. A wrong face is costly to rule out, as its rationals are long.
 _MAX_FACES = 8
 _MAX_RESIDUAL = 1e-5
+# With no interior, the last steps to the first tolerance may leave the cone, as rounding on the
+# processor at hand decides. The second stops before them.
+_TOLERANCES = (1e-11, 1e-8)
 _ROUNDING_BITS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 44)
 _NULL_VECTOR_ERRORS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-6, 1e-8)
 
@@ -77,36 +80,50 @@ def _propose(
     cones += [clarabel.PSDTriangleConeT(len(face)) for face in system.blocks if face]
     settings = clarabel.DefaultSettings()
     settings.verbose, settings.max_threads, settings.max_iter = False, 1, 60
-    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-11
-    settings.time_limit = seconds_until(deadline)
     objective = np.zeros(count)
     objective[:signed] = costs or 0.0
     constraints = sparse.vstack([equations, membership], format="csc")
     bounds = np.concatenate([data.target, np.zeros(membership.shape[0])])
-    solver = clarabel.DefaultSolver(
-        sparse.csc_matrix((count, count)), objective, constraints, bounds, cones, settings
-    )
+    program = (sparse.csc_matrix((count, count)), objective, constraints, bounds, cones)
+    allowed = _MAX_RESIDUAL * np.abs(data.target).max(initial=1e-3)
+    for tolerance in _TOLERANCES:
+        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
+        settings.time_limit = seconds_until(deadline)
+        point = _last_iterate(clarabel.DefaultSolver(*program, settings))
+        if point is not None:
+            if not np.abs(equations @ point - data.target).max() <= allowed:
+                return None
+            # The point itself is judged, as the solver's slack drifts away from it.
+            spectra = [point[:signed], *map(np.linalg.eigvalsh, _matrices(system, point))]
+            if np.concatenate(spectra).min() >= -allowed:
+                return point
+    return None
+
+
+def _last_iterate(solver: clarabel.DefaultSolver) -> Floats | None:
     try:
-        answer = solver.solve()
+        return np.array(solver.solve().x)
     except BaseException as error:
         # A failed eigendecomposition is a Rust panic, whose class cannot be imported.
         if type(error).__name__ != "PanicException":
             raise
         return None
-    point = np.array(answer.x)
-    residual = np.abs(constraints @ point + answer.s - bounds).max()
-    return point if residual <= _MAX_RESIDUAL * np.abs(data.target).max(initial=1e-3) else None
+
+
+def _matrices(system: System, values: Floats | Integers) -> Iterator[Floats]:
+    """Each block's share of a value for every unknown, as the lower triangle of a matrix."""
+    start = len(system.nonnegative) + len(system.free)
+    for face in system.blocks:
+        matrix, end = np.zeros((len(face), len(face))), start + len(face.products)
+        matrix[np.tril_indices(len(face))] = values[start:end]
+        yield matrix
+        start = end
 
 
 def _faces(system: System, data: Scaled, point: Floats) -> Iterator[System]:
     """Guesses at the face that holds the point, the likeliest first."""
-    start, spectra, shifts = len(system.nonnegative) + len(system.free), [], []
-    for face in system.blocks:
-        matrix, end = np.zeros((len(face), len(face))), start + len(face.products)
-        matrix[np.tril_indices(len(face))] = point[start:end]
-        spectra.append(np.linalg.eigh(matrix))
-        shifts.append(data.shifts[start:end][[i == j for i, j in face.products]] // 2)
-        start = end
+    spectra = [np.linalg.eigh(matrix) for matrix in _matrices(system, point)]
+    shifts = [matrix.diagonal().astype(np.int64) // 2 for matrix in _matrices(system, data.shifts)]
     weights = point[: len(system.nonnegative)]
     for cut in _gaps(np.concatenate([weights, *(values for values, _ in spectra)])):
         support = {key for key, x in zip(system.nonnegative, weights, strict=True) if x > cut}

@@ -28,9 +28,7 @@ def rationalise_suspects(hunt: Hunt) -> None:
 
 
 def _follow_chords(hunt: Hunt, cell: Cell, genes: Array) -> None:
-    floats = Floats()
-    with floats.active():
-        values = cell.values(cell.scope(floats, floats.array(genes), hunt.meter, cell.steps), 1)
+    values = cell.float_values(Floats().array(genes), hunt.meter)
     targets = [
         [to_digits(meant_by(x), digits) for digits in _DIGITS] for x in values[:, 0].tolist()
     ]

@@ -18,12 +18,12 @@ from verify.numeric import screening
 from verify.numeric.attacks.descent import Lead
 from verify.numeric.attacks.features import features_of
 from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.arithmetic import Array, Floats, entrywise
+from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.multiprecision import multiprecision
 from verify.numeric.evaluation.scope import Scope
 from verify.numeric.hunt import Hunt
-from verify.numeric.rationals import convergents, meant_by
-from verify.numeric.sampling.cells import Cell
+from verify.numeric.rationals import convergents
+from verify.numeric.sampling.cells import Cell, exact_genes
 
 _COUNTED, _SOLVED, _BATCH, _NOMINEES = 1 << 20, 1 << 16, 1 << 14, 4
 # A slope is measured at 2 ** _FAR_BITS, which is right to about as many bits, and so gives
@@ -132,11 +132,7 @@ def _at_convergents(
     numbers = [abs(node.data) for node in cell.instance.nodes if node.op == "number"]
     constants = [int(number) for number in numbers if number.denominator == 1 and number]
     multiples = dict.fromkeys([*_MULTIPLES, *constants[:_MOST_CONSTANTS]])
-    floats = Floats()
-    with floats.active():
-        start = entrywise(meant_by)(
-            cell.values(cell.scope(floats, base, hunt.meter, cell.steps), 1)
-        )
+    start = exact_genes(cell.float_values(base, hunt.meter))
     slopes = list(_slopes(hunt, cell.as_literal, start, equations))
     for multiple, (slope, driver, follower) in itertools.product(multiples, slopes):
         pairs = _best_approximations(slope)

@@ -19,11 +19,11 @@ from verify.numeric.attacks.features import Feature, features_of
 from verify.numeric.attacks.polishing import polish
 from verify.numeric.attacks.simple_points import simple_genes
 from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.arithmetic import Array, Floats, entrywise
+from verify.numeric.evaluation.arithmetic import Array, Floats
 from verify.numeric.evaluation.exact import Lenient
 from verify.numeric.hunt import Hunt
-from verify.numeric.rationals import meant_by, simplest_near, to_digits
-from verify.numeric.sampling.cells import Cell
+from verify.numeric.rationals import simplest_near, to_digits
+from verify.numeric.sampling.cells import Cell, exact_genes
 
 _GRID, _PER_LINE, _ZOOM, _ZOOMS, _MOST_POLISHED = 384, 4, 17, 18, 16
 # Powers of ten: how near a rational is sought, and how far a gene is pushed.
@@ -56,27 +56,19 @@ def pinpoint(hunt: Hunt, leads: Sequence[Lead]) -> None:
     alike = [
         Lead(own, genes) for own, genes in small if (own.plan, own.sizes) == (cell.plan, cell.sizes)
     ]
-    best = np.concatenate([_values(hunt, own, genes[:, :1]) for own, genes in alike[:2]], axis=1)
+    best = np.hstack([own.float_values(genes[:, :1], hunt.meter) for own, genes in alike[:2]])
     spots: list[_Spot] = []
     with hunt.meter.allowance(_WORK_TO_LOCATE * hunt.scale):
         spots = _locate(hunt, cell.as_literal, best[:, np.isfinite(best).all(axis=0)])
-        if near := [_rationals(spot, _exactly(spot.genes), _NEAR) for spot in spots[:_MOST_SPOTS]]:
+        if near := [
+            _rationals(spot, exact_genes(spot.genes), _NEAR) for spot in spots[:_MOST_SPOTS]
+        ]:
             genes = _simplest_first(np.concatenate(near, axis=1))
             hunt.examine(cell.as_literal, genes, until_settled=True)
     with hunt.meter.allowance(_WORK_FAR_OUT * hunt.scale):
         _go_far_out(hunt, Cell(cell.plan, cell.sizes, cell.horizon), alike)
     with hunt.meter.allowance(_WORK_TO_POLISH * hunt.scale):
         _go_deep(hunt, cell.as_literal, spots, best)
-
-
-def _exactly(genes: Array) -> Array:
-    return entrywise(meant_by)(genes)
-
-
-def _values(hunt: Hunt, cell: Cell, genes: Array) -> Array:
-    floats = Floats()
-    with floats.active():
-        return cell.values(cell.scope(floats, genes, hunt.meter, cell.steps), genes.shape[1])
 
 
 def _free_rows(cell: Cell, whole: bool) -> list[int]:
@@ -90,8 +82,8 @@ def _free_rows(cell: Cell, whole: bool) -> list[int]:
 def _locate(hunt: Hunt, cell: Cell, best: Array) -> list[_Spot]:
     generator, features = hunt.generator(6), features_of(cell.instance)
     bounded = Cell(cell.plan, cell.sizes, cell.horizon)
-    spread = _values(hunt, bounded, screening.draw(bounded, _GRID, generator, hunt.meter))
-    simple = _values(hunt, cell, Floats().array(simple_genes(cell, 64, generator)))
+    spread = bounded.float_values(screening.draw(bounded, _GRID, generator, hunt.meter), hunt.meter)
+    simple = cell.float_values(Floats().array(simple_genes(cell, 64, generator)), hunt.meter)
     plain = simple[:, screening.screen(cell, simple, hunt.meter).admissible & simple.all(axis=0)]
     bases = np.c_[plain[:, :1], plain[:, 7:8], best, spread[:, -1:]][
         :, : 1 if cell.entries == 1 else 4
@@ -154,7 +146,7 @@ def _zoom(
         least = heights.reshape(len(features), -1, _ZOOM)[numbers, each].argmin(axis=1)
         lows = points[:, each, np.maximum(least - 1, 0)]
         highs = points[:, each, np.minimum(least + 1, _ZOOM - 1)]
-    found = _values(hunt, cell, points[:, each, least])
+    found = cell.float_values(points[:, each, least], hunt.meter)
     spots = {
         (number, *(f"{x:.9g}" for x in genes)): _Spot(features[number], genes[:, None], (int(row),))
         for number, row, genes in zip(numbers, rows, found.T, strict=True)
@@ -202,7 +194,7 @@ def _go_deep(hunt: Hunt, cell: Cell, spots: list[_Spot], best: Array) -> None:
     for spot in ordered:
         if hunt.settled or not np.isfinite(spot.genes).all():
             continue
-        exact = polish(cell, spot.feature, _exactly(spot.genes), spot.rows, hunt.meter)
+        exact = polish(cell, spot.feature, exact_genes(spot.genes), spot.rows, hunt.meter)
         scales = _NEARER if len(spot.rows) == 1 else _NEAR + _NEARER
         columns = [
             c for c in dict.fromkeys(map(tuple, _rationals(spot, exact, scales).T)) if c not in seen
@@ -254,9 +246,9 @@ def _warn_of_irrational_failure(hunt: Hunt, cell: Cell, exact: Array, rows: Sequ
 def _go_far_out(hunt: Hunt, cell: Cell, leads: Sequence[Lead]) -> None:
     rows = _free_rows(cell, whole=True)
     bases = [np.full((cell.entries, 1), Fraction(1))]
-    bases += [_exactly(genes[:, :1]) for own, genes in leads if not own.literal and len(rows) > 1][
-        :1
-    ]
+    bases += [
+        exact_genes(genes[:, :1]) for own, genes in leads if not own.literal and len(rows) > 1
+    ][:1]
     groups = [[row] for row in rows] + [rows] * (len(rows) > 1)
     for power in _FAR:
         columns = []

@@ -17,7 +17,7 @@ from verify.enclosure import real
 from verify.language.node import Node
 from verify.language.operators import Sort
 from verify.numeric import witness as witnesses
-from verify.numeric.evaluation.arithmetic import Arithmetic, Array, entrywise
+from verify.numeric.evaluation.arithmetic import Arithmetic, Array, Floats, entrywise
 from verify.numeric.evaluation.evaluator import new_scope
 from verify.numeric.evaluation.exact import Exact
 from verify.numeric.evaluation.scope import Scope
@@ -33,7 +33,7 @@ from verify.numeric.witness import Point
 _SPARE_TERMS = 3
 _SHORT_SEARCH, _FULL_SHARE = 12, 300
 _FEW_ENTRIES, _LITTLE_EFFORT = 8, 400
-_meant_by = entrywise(meant_by)
+exact_genes = entrywise(meant_by)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ class Cell:
                 sizes[rows], self.horizon + self.plan.reach * self.literal + self.literal
             )
         exactly = floating and isinstance(arithmetic, Exact)
-        sizes = arithmetic.array(_meant_by(sizes) if exactly else sizes)
+        sizes = arithmetic.array(exact_genes(sizes) if exactly else sizes)
         meter.spend(genes.size * arithmetic.cost * (4 if exactly else 1) + 20 * len(self.shapes))
         scope = new_scope(arithmetic, self.sizes, meter, steps, **options)
         parts = {v: Gene(self.part(sizes, v), self.part(negative, v)) for v in self.shapes}
@@ -144,6 +144,12 @@ class Cell:
             for v, shape in self.shapes.items()
         ]
         return np.concatenate(parts) if parts else np.zeros((0, count))
+
+    def float_values(self, genes: Array, meter: Meter) -> Array:
+        """The same in float64, straight from the genes."""
+        floats = Floats()
+        with floats.active():
+            return self.values(self.scope(floats, genes, meter, self.steps), genes.shape[1])
 
     def point(self, scope: Scope, column: int = 0) -> Point | None:
         """One point of an exact scope, unless a value that a witness must give is irrational."""

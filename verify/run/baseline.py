@@ -39,9 +39,13 @@ class _Stored:
 
 def read_results(path: Path) -> Run:
     """A results.json. The baseline.json beside it is easy to name by mistake."""
-    if any(expected.fingerprint for expected in read_record(path, _Stored).claims):
-        raise InputError(f"{path} is a baseline, which holds no certificates. Use results.json.")
-    return read_record(path, Run)
+    try:
+        return read_record(path, Run)
+    except InputError as error:
+        if any(expected.fingerprint for expected in read_record(path, _Stored).claims):
+            message = f"{path} is a baseline, which holds no certificates. Use results.json."
+            raise InputError(message) from error
+        raise
 
 
 class Baseline:

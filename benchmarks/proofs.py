@@ -13,7 +13,7 @@ from benchmarks.timing import ratio, require, seconds, show, typical
 from verify.kernel.checker import check
 from verify.kernel.ratios import factorise
 from verify.language.claims import Claim
-from verify.tactics.search import find_proof
+from verify.prove.search import find_proof
 
 
 def prove(stated: Claim) -> None:

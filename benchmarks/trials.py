@@ -8,8 +8,8 @@ import mpmath
 import verify as v
 from benchmarks.timing import paper, ratio, require, show, typical
 from verify.language.claims import Claim
-from verify.numeric.findings import Options
-from verify.numeric.search import search
+from verify.refute.findings import Options
+from verify.refute.search import search
 
 
 def lemma_4(size: int) -> Claim:

@@ -13,8 +13,8 @@ from hypothesis.errors import Unsatisfiable
 
 from benchmarks.timing import paper, show
 from verify.language.claims import Claim
-from verify.numeric import search
-from verify.numeric.findings import Options
+from verify.refute import search
+from verify.refute.findings import Options
 
 SEEDS = range(10)
 _REAL, _POSITIVE = st.floats(-1e6, 1e6), st.floats(1e-6, 1e6)

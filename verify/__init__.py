@@ -91,7 +91,7 @@ from verify.language.authoring.quantifiers import (
     uniform,
 )
 from verify.language.errors import ShapeError, StatementError
-from verify.numeric.evaluate import evaluate
+from verify.refute.experiment.call import evaluate
 
 if TYPE_CHECKING:
     from verify.run.single import check

@@ -8,7 +8,7 @@ from verify.kernel.context import Context
 from verify.language.definitions import has_property
 from verify.language.node import make, walk
 from verify.language.statement import Statement
-from verify.tactics.search import find_proof
+from verify.prove.search import find_proof
 
 d, t, S = dimensions("d"), index("t"), positives("S")
 u, v, z = vectors("u v z", d)

@@ -15,11 +15,11 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import TooLargeError
 from verify.language.conditions import conditions
 from verify.language.signs import signs_of
-from verify.numeric.evaluation import truth
-from verify.numeric.evaluation.evaluator import new_scope
-from verify.numeric.evaluation.exact import Exact
-from verify.numeric.evaluation.work import Meter
-from verify.numeric.lowering.lowerer import Lowerer
+from verify.refute.evaluate import truth
+from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.evaluate.exact import Exact
+from verify.refute.evaluate.work import Meter
+from verify.refute.lower.lowerer import Lowerer
 
 m = dimensions("m")
 x, y = reals("x y")

@@ -8,7 +8,7 @@ from verify import *
 from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.checker import check
 from verify.kernel.storage import proof_from_json, proof_to_json
-from verify.tactics.search import find_proof
+from verify.prove.search import find_proof
 
 m = dimensions("m")
 L = positives("L")

@@ -14,7 +14,7 @@ import sympy
 from verify import *
 from verify.kernel.checker import check as accept
 from verify.language.statement import MAX_DEPTH, Statement
-from verify.tactics.search import find_proof
+from verify.prove.search import find_proof
 
 d = dimensions("d")
 x, y, s, R = reals("x y s R")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from verify import *
-from verify.numeric.findings import Options
-from verify.numeric.search import search
-from verify.tactics.search import find_proof
+from verify.prove.search import find_proof
+from verify.refute.findings import Options
+from verify.refute.search import search
 
 paper = runpy.run_path(str(Path(__file__).parents[2] / "identities/esmd/mirror_descent.py"))
 R, δ, r, D, ψ, a, t = (paper[name] for name in ["R", "δ", "r", "D", "ψ", "a", "t"])

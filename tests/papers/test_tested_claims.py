@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from verify.numeric.findings import Options
-from verify.numeric.search import search
+from verify.refute.findings import Options
+from verify.refute.search import search
 from verify.run.catalogue import Catalogue
 
 ROOT = Path(__file__).parents[2]

@@ -11,7 +11,7 @@ from verify.kernel.certificate import Assume, Combine, Have, Term
 from verify.kernel.logic import negate
 from verify.kernel.storage import proof_to_json
 from verify.language.node import ONE
-from verify.numeric.findings import Boundary, Findings, Profile, SharpConstant, Violation
+from verify.refute.findings import Boundary, Findings, Profile, SharpConstant, Violation
 from verify.results import (
     ChainResult,
     Change,

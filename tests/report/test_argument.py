@@ -16,11 +16,11 @@ from verify.kernel.rules import infer
 from verify.kernel.storage import proof_to_json
 from verify.language.node import ONE, number
 from verify.language.typesetting.boxes import mathml
+from verify.prove.search import find_proof
 from verify.report.argument import argument
 from verify.report.derivation import derivation
 from verify.report.tidying import tidy
 from verify.results import ClaimResult
-from verify.tactics.search import find_proof
 
 x, y = reals("x y")
 η, ρ = positives("η ρ")

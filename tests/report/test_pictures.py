@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from verify.numeric.findings import Profile
+from verify.refute.findings import Profile
 from verify.report import pictures
 from verify.report.graph import graph
 

@@ -7,8 +7,8 @@ from fractions import Fraction
 import pytest
 
 from verify import *
-from verify.numeric.certify import certify
-from verify.numeric.findings import Violation
+from verify.refute.certify.decision import certify
+from verify.refute.findings import Violation
 from verify.report.script import witness_script
 from verify.results import ClaimResult
 

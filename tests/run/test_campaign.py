@@ -7,7 +7,7 @@ from itertools import islice
 import pytest
 
 from verify import *
-from verify.numeric.findings import Findings, Violation
+from verify.refute.findings import Findings, Violation
 from verify.results import Settings
 from verify.run.campaign import Campaign
 from verify.run.catalogue import Catalogue, Place

@@ -53,7 +53,7 @@ def test_untouched_results_stand_without_search_or_solver(project, run):
     assert verdicts == {"proved", "refuted", "undefined", "vacuous", "conditional", "tested"}
     project.write("stranger.json", json.dumps(run))
     # Workers are fresh interpreters, so they import this too.
-    barred = ["verify.tactics", "verify.numeric.search", "clarabel", "highspy", "hypothesis"]
+    barred = ["verify.prove", "verify.refute.search", "clarabel", "highspy", "hypothesis"]
     project.write(
         "site/sitecustomize.py", f"import sys; sys.modules.update(dict.fromkeys({barred}))"
     )
@@ -214,7 +214,7 @@ def test_what_qualifies_a_verdict_is_derived_and_printed(project, run):
 
 
 def test_only_points_that_bear_on_a_verdict_are_evaluated(project, run, monkeypatch, inline_pool):
-    from verify.numeric import certify
+    from verify.refute.certify import decision as certify
 
     evaluated, decide = [], certify.decide
 

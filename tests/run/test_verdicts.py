@@ -3,7 +3,7 @@
 import pytest
 
 from verify import *
-from verify.numeric.findings import Findings, Violation
+from verify.refute.findings import Findings, Violation
 from verify.run.catalogue import Catalogue, Place
 from verify.run.engines import Attempt, Checked
 from verify.run.verdicts import Evidence, reconcile

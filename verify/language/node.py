@@ -182,6 +182,13 @@ def fold(op: str, operands: Sequence[Node], empty: Node) -> Node:
     return make(op, fold(op, operands[:middle], empty), fold(op, operands[middle:], empty))
 
 
+def conjuncts(proposition: Node) -> tuple[Node, ...]:
+    """The distinct parts that `and` joins, from left to right."""
+    if proposition.op != "and":
+        return () if proposition is TRUE else (proposition,)
+    return tuple(dict.fromkeys(part for arg in proposition.args for part in conjuncts(arg)))
+
+
 def equal(left: Operand, right: Operand) -> Node:
     return make("eq", left, right)
 

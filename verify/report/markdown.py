@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from verify.language.full_text import FullText
-from verify.numeric.findings import Violation
+from verify.refute.findings import Violation
 from verify.report.wording import (
     STYLES,
     arithmetic,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
-from verify.numeric.findings import MARGIN_EDGES, Profile
+from verify.refute.findings import MARGIN_EDGES, Profile
 
 WIDTH, HEIGHT = 400, 170
 LEFT, RIGHT, TOP, BOTTOM = 46, 388, 14, 136

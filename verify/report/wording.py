@@ -8,7 +8,7 @@ from verify.language.naming import Names
 from verify.language.node import Node, walk
 from verify.language.operators import Sort
 from verify.language.statement import Statement
-from verify.numeric.findings import Violation
+from verify.refute.findings import Violation
 from verify.results import FALSIFIED, ClaimResult, Verdict
 
 

@@ -15,7 +15,7 @@ from verify.language.statement import Statement
 from verify.language.storage import TableReader, TableWriter
 from verify.language.typesetting import notebook
 from verify.language.typesetting.boxes import Line
-from verify.numeric.findings import DEFAULT_DIGITS, Findings, Witness
+from verify.refute.findings import DEFAULT_DIGITS, Findings, Witness
 
 FORMAT = 1
 

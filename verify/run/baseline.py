@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from verify.language.authoring.choices import unnumbered
-from verify.numeric.findings import Witness
+from verify.refute.findings import Witness
 from verify.results import FALSIFIED, FORMAT, Change, ClaimResult, Run
 from verify.results.files import InputError, read_record, to_json, write_record
 from verify.results.records import Expectation

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from verify.numeric.findings import Findings, Witness
+from verify.refute.findings import Findings, Witness
 from verify.results import ClaimResult, Settings
 from verify.run.catalogue import Entry
 from verify.run.engines import Attempt, numeric_task, proof_task

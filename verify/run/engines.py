@@ -7,7 +7,7 @@ from typing import Any
 from verify.kernel.certificate import InvalidCertificateError
 from verify.language.claims import Claim
 from verify.language.statement import Statement
-from verify.numeric.findings import Findings, Options
+from verify.refute.findings import Findings, Options
 from verify.results import LibraryFact, Residual
 from verify.run.workers import Task
 
@@ -37,12 +37,12 @@ def proof_task(claim: Claim, seconds: float) -> Task:
     # Without this, a task would carry every claim that stands behind the cited ones.
     cites = tuple(replace(cited, cites=(), repair=None) for cited in claim.cites)
     alone = replace(claim, cites=cites, repair=None)
-    return Task(_prove, (alone,), seconds, "verify.tactics.search")
+    return Task(_prove, (alone,), seconds, "verify.prove.search")
 
 
 def numeric_task(claim: Claim, options: Options, seconds: float) -> Task:
     alone = replace(claim, cites=(), repair=None)
-    return Task(_search, (alone, options), seconds, "verify.numeric.search")
+    return Task(_search, (alone, options), seconds, "verify.refute.search")
 
 
 def check_certificate(statement: Statement, certificate: Any) -> Checked:
@@ -68,8 +68,8 @@ def check_certificate(statement: Statement, certificate: Any) -> Checked:
 
 def _prove(claim: Claim, deadline: float) -> Attempt:
     from verify.kernel.storage import proof_to_json
-    from verify.tactics.residual import residual
-    from verify.tactics.search import find_proof
+    from verify.prove.residual import residual
+    from verify.prove.search import find_proof
 
     proof = find_proof(claim, deadline)
     if proof is not None:
@@ -84,6 +84,6 @@ def _prove(claim: Claim, deadline: float) -> Attempt:
 
 
 def _search(claim: Claim, options: Options, deadline: float) -> Findings:
-    from verify.numeric.search import search
+    from verify.refute.search import search
 
     return search(claim, replace(options, deadline=deadline))

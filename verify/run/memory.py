@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from verify.numeric.findings import Findings, Witness
+from verify.refute.findings import Findings, Witness
 from verify.results import FORMAT, ClaimResult, Settings
 from verify.results.files import InputError, read_record, to_json, write_record
 from verify.run.catalogue import Entry

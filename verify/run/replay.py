@@ -14,7 +14,7 @@ from verify.language.claims import UserFamily
 from verify.language.errors import StatementError
 from verify.language.node import FALSE, make
 from verify.language.statement import MAX_DEPTH, Statement
-from verify.numeric.findings import Certification, Witness
+from verify.refute.findings import Certification, Witness
 from verify.results import ClaimResult, Run
 from verify.run import structure
 from verify.run.engines import Attempt, Checked, check_certificate
@@ -128,7 +128,7 @@ def _differences(stored: object, derived: object, names: tuple[str, ...]) -> Ite
 
 
 def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
-    from verify.numeric.certify import certify
+    from verify.refute.certify.decision import certify
 
     try:
         statement = record.stated()
@@ -191,7 +191,7 @@ def _worded_as_in(record: ClaimResult, checked: Checked) -> Checked:
 def _admissibility(
     statement: Statement, point: Witness, families: Sequence[UserFamily]
 ) -> Certification:
-    from verify.numeric.certify import certify
+    from verify.refute.certify.decision import certify
 
     # Behind `false`, a conclusion keeps its variables and is never evaluated.
     idle = (make("and", FALSE, c) if c.depth < MAX_DEPTH else c for c in statement.conclusions)

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verify.numeric.findings import DEFAULT_TRIALS, Findings, Options, Witness, merge
+from verify.refute.findings import DEFAULT_TRIALS, Findings, Options, Witness, merge
 from verify.results import Settings
 from verify.run.catalogue import Entry
 

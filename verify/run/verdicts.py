@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 
 from verify.language.node import walk
 from verify.language.statement import Statement
-from verify.numeric.findings import Findings
+from verify.refute.findings import Findings
 from verify.results import FALSIFIED, ChainResult, ClaimResult, Trials, Verdict
 from verify.results.records import is_expected
 from verify.run.engines import Attempt

@@ -13,8 +13,8 @@ from verify.language.authoring.expressions import Expression
 from verify.language.claims import Claim
 from verify.language.node import walk
 from verify.language.statement import Statement
-from verify.numeric.findings import Options
-from verify.numeric.search import search
+from verify.refute.findings import Options
+from verify.refute.search import search
 
 FACTS = {name: fact.statement for name, fact in LIBRARY.items() if name not in elementary.FACTS}
 # Shard 0 would add the directed attacks, which take most of the time.
@@ -29,8 +29,8 @@ STILL_TRUE = {
 
 @pytest.fixture(autouse=True)
 def any_witness_will_do(monkeypatch):
-    monkeypatch.setattr("verify.numeric.search.shrink", lambda *_: None)
-    monkeypatch.setattr("verify.numeric.search.survey", lambda hunt, catch, findings: findings)
+    monkeypatch.setattr("verify.refute.search.shrink", lambda *_: None)
+    monkeypatch.setattr("verify.refute.search.survey", lambda hunt, catch, findings: findings)
 
 
 def fails_in_trials(statement):

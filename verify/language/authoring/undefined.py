@@ -10,7 +10,7 @@ from itertools import islice
 from verify.language.authoring.linear import as_node, decide, linear_form
 from verify.language.conditions import conditions
 from verify.language.errors import StatementError
-from verify.language.node import ZERO, Node, make, number, walk
+from verify.language.node import ZERO, Node, conjuncts, make, number, walk
 from verify.language.operators import INTEGER_DOMAINS, RELATIONS
 from verify.language.shapes import is_integer
 from verify.language.substitution import substitute
@@ -20,7 +20,9 @@ _MOST_POINTS = 200
 
 
 def require_defined(hypothesis: Node) -> None:
-    asked = (c for part in _conjuncts(hypothesis) for c, necessary in conditions(part) if necessary)
+    asked = (
+        c for part in _requirements(hypothesis) for c, necessary in conditions(part) if necessary
+    )
     for condition in dict.fromkeys(asked):
         for point, needed in islice(_points(condition, {}), _MOST_POINTS):
             if decide(needed) is False:
@@ -47,9 +49,9 @@ def _points(condition: Node, point: dict[Node, Node]) -> Iterator[tuple[dict[Nod
             yield from _points(condition.args[1], point)
     elif condition.op == "forall":
         variable, guard, body = condition.args
-        limits = _conjuncts(guard)
+        limits = _requirements(guard)
         while body.op == "implies":
-            limits, body = limits + _conjuncts(body.args[0]), body.args[1]
+            limits, body = limits + _requirements(body.args[0]), body.args[1]
         for value in _candidates(variable, [*limits, body]):
             if _in_range(variable, value, limits):
                 yield from _points(substitute(body, {variable: value}), point | {variable: value})
@@ -57,14 +59,15 @@ def _points(condition: Node, point: dict[Node, Node]) -> Iterator[tuple[dict[Nod
         yield point, condition
 
 
-def _conjuncts(proposition: Node) -> list[Node]:
+def _requirements(proposition: Node) -> list[Node]:
     """Propositions that are all true exactly where this one is."""
     op, args = proposition.op, proposition.args
-    if op in {"and", "named"}:
-        return [part for arg in args for part in _conjuncts(arg)]
+    if op == "named":
+        return _requirements(args[0])
     if op in {"forall", "implies"}:
-        return [make(op, *args[:-1], part) for part in _conjuncts(args[-1])]
-    return [proposition]
+        return [make(op, *args[:-1], part) for part in _requirements(args[-1])]
+    parts = conjuncts(proposition)
+    return [r for part in parts for r in _requirements(part)] if op == "and" else [proposition]
 
 
 def _step(variable: Node) -> Fraction:

@@ -13,9 +13,9 @@ from verify.language.conditions import conditions
 from verify.language.node import TRUE, Node, fold, walk
 from verify.language.operators import RELATIONS, Sort
 from verify.language.shapes import is_integer
-from verify.numeric import witness as witnesses
-from verify.numeric.findings import Violation
-from verify.numeric.witness import MalformedError, Point
+from verify.refute.certify import witness as witnesses
+from verify.refute.certify.witness import MalformedError, Point
+from verify.refute.findings import Violation
 from verify.report.script.helpers import HELPERS, MPMATH_NAMES
 from verify.report.script.translation import Translator, UntranslatableError, literal
 from verify.report.wording import failing_text

@@ -9,13 +9,12 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from verify.language.definitions import recurrence_parts, unfold
-from verify.language.node import ZERO, Node, fresh, make, variable
+from verify.language.node import ZERO, Node, conjuncts, fresh, make, variable
 from verify.language.operators import ELEMENTARY, ENTRYWISE
 from verify.language.shapes import is_integer
 from verify.language.typesetting.layout import entry_of
-from verify.numeric.evaluation.ranges import conjuncts
-from verify.numeric.families.members import Law
-from verify.numeric.lowering.instance import Instance
+from verify.refute.families.members import Law
+from verify.refute.lower.instance import Instance
 from verify.report.script.identifiers import Identifiers
 
 _MOST_NODES = 20_000

@@ -1,0 +1,1 @@
+"""What every search works on: a branch, its terms, and a budget."""

@@ -1,0 +1,1 @@
+"""Which instances of general facts a branch is given."""

@@ -1,0 +1,1 @@
+"""Closing a branch by a weighted sum of its facts and of squares."""

@@ -1,0 +1,174 @@
+"""Semidefinite programs: Clarabel proposes a point, which is rounded to an exact solution.
+
+A tight problem has no interior, so plain rounding leaves the cone. An interior-point method ends
+in the relative interior of the smallest face that holds every solution. That face is read off the
+small eigenvalues, made rational and imposed exactly; within it there is room to round.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+
+import clarabel
+import numpy as np
+from flint import fmpq
+from scipy import linalg, sparse
+
+from verify.prove.programme.solvers.exact import (
+    Sparse,
+    complete,
+    eliminate,
+    rational,
+    simplest_between,
+)
+from verify.prove.programme.solvers.problem import Solution
+from verify.prove.programme.solvers.scaling import Floats, Integers, Scaled, scaled, seconds_until
+from verify.prove.programme.solvers.system import System
+
+# Over the whole descent. A wrong face is costly to rule out, as its rationals are long.
+_MAX_FACES = 8
+_MAX_RESIDUAL = 1e-5
+# With no interior, the last steps to the first tolerance may leave the cone, as rounding on the
+# processor at hand decides. The second stops before them.
+_TOLERANCES = (1e-11, 1e-8)
+_ROUNDING_BITS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 44)
+_NULL_VECTOR_ERRORS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-6, 1e-8)
+
+
+def solve_semidefinite(system: System, deadline: float | None) -> Solution | None:
+    if system.problem.costs is not None and system.nonnegative:
+        cheapest = _propose(system, scaled(system), deadline, system.costs)
+        if cheapest is None:
+            return None
+        support = {key for key, x in zip(system.nonnegative, cheapest, strict=False) if x > 1e-6}
+        if found := _descend(system.keeping(support), deadline, iter(range(_MAX_FACES // 2))):
+            return found
+    return _descend(system, deadline, iter(range(_MAX_FACES)))
+
+
+def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Solution | None:
+    """Round a numerical solution, or else look on the faces that it suggests."""
+    system = whole.without_forced_zeros()
+    if system is None or (triangle := eliminate(system.columns, system.target)) is None:
+        return None
+    if len(triangle) == len(system.columns):
+        return system.solution(complete(triangle, [fmpq(0)] * len(triangle)))
+    data = scaled(system)
+    if (point := _propose(system, data, deadline)) is None:
+        return None
+    for bits in _ROUNDING_BITS:
+        guess = [
+            round(value * 2**bits) * fmpq(2) ** (shift - bits)
+            for value, shift in zip(point.tolist(), data.shifts.tolist(), strict=True)
+        ]
+        if found := system.solution(complete(triangle, guess)):
+            return found
+    for face in _faces(system, data, point):
+        if next(tries, None) is None or not seconds_until(deadline):
+            break
+        if found := _descend(face, deadline, tries):
+            return found
+    return None
+
+
+def _propose(
+    system: System, data: Scaled, deadline: float | None, costs: list[float] | None = None
+) -> Floats | None:
+    """A point that nearly meets the equations and nearly lies in the cone, whatever the status."""
+    count, signed = len(system.columns), len(system.nonnegative)
+    equations = sparse.csc_matrix(
+        (data.values, (data.rows, data.columns)), shape=(len(data.target), count)
+    )
+    packing = [1.0] * signed + [0.0] * len(system.free)
+    packing += [1.0 if i == j else np.sqrt(2) for face in system.blocks for i, j in face.products]
+    membership = -sparse.diags(packing, format="csr")[np.flatnonzero(packing)]
+    cones = [clarabel.ZeroConeT(len(data.target)), clarabel.NonnegativeConeT(signed)]
+    cones += [clarabel.PSDTriangleConeT(len(face)) for face in system.blocks if face]
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads, settings.max_iter = False, 1, 60
+    objective = np.zeros(count)
+    objective[:signed] = costs or 0.0
+    constraints = sparse.vstack([equations, membership], format="csc")
+    bounds = np.concatenate([data.target, np.zeros(membership.shape[0])])
+    program = (sparse.csc_matrix((count, count)), objective, constraints, bounds, cones)
+    allowed = _MAX_RESIDUAL * np.abs(data.target).max(initial=1e-3)
+    for tolerance in _TOLERANCES:
+        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
+        settings.time_limit = seconds_until(deadline)
+        point = _last_iterate(clarabel.DefaultSolver(*program, settings))
+        if point is not None:
+            if not np.abs(equations @ point - data.target).max() <= allowed:
+                return None
+            # The point itself is judged, as the solver's slack drifts away from it.
+            spectra = [point[:signed], *map(np.linalg.eigvalsh, _matrices(system, point))]
+            if np.concatenate(spectra).min() >= -allowed:
+                return point
+    return None
+
+
+def _last_iterate(solver: clarabel.DefaultSolver) -> Floats | None:
+    try:
+        return np.array(solver.solve().x)
+    except BaseException as error:
+        # A failed eigendecomposition is a Rust panic, whose class cannot be imported.
+        if type(error).__name__ != "PanicException":
+            raise
+        return None
+
+
+def _matrices(system: System, values: Floats | Integers) -> Iterator[Floats]:
+    """Each block's share of a value for every unknown, as the lower triangle of a matrix."""
+    start = len(system.nonnegative) + len(system.free)
+    for face in system.blocks:
+        matrix, end = np.zeros((len(face), len(face))), start + len(face.products)
+        matrix[np.tril_indices(len(face))] = values[start:end]
+        yield matrix
+        start = end
+
+
+def _faces(system: System, data: Scaled, point: Floats) -> Iterator[System]:
+    """Guesses at the face that holds the point, the likeliest first."""
+    spectra = [np.linalg.eigh(matrix) for matrix in _matrices(system, point)]
+    shifts = [matrix.diagonal().astype(np.int64) // 2 for matrix in _matrices(system, data.shifts)]
+    weights = point[: len(system.nonnegative)]
+    for cut in _gaps(np.concatenate([weights, *(values for values, _ in spectra)])):
+        support = {key for key, x in zip(system.nonnegative, weights, strict=True) if x > cut}
+        seen = []
+        for error in _NULL_VECTOR_ERRORS:
+            spans = [
+                _complement(vectors[:, values <= cut], shift, error)
+                for (values, vectors), shift in zip(spectra, shifts, strict=True)
+            ]
+            if spans not in seen:
+                seen.append(spans)
+                pairs = zip(system.blocks, spans, strict=True)
+                blocks = [face.restricted(span) for face, span in pairs]
+                yield replace(system.keeping(support), blocks=blocks)
+
+
+def _gaps(spectrum: Floats) -> list[float]:
+    """Thresholds between the values that are noise and those that are not, widest gap first."""
+    top = max(float(spectrum.max(initial=0.0)), 1e-3)
+    levels = np.sort(np.append(np.maximum(spectrum, 1e-10 * top), top))
+    ratios = np.where(levels[:-1] < 1e-3 * top, levels[1:] / levels[:-1], 0.0)
+    widest = [i for i in np.argsort(-ratios, kind="stable")[:3] if ratios[i] > 8]
+    return [float(np.sqrt(levels[i] * levels[i + 1])) for i in widest]
+
+
+def _complement(null: Floats, shifts: Integers, error: float) -> list[Sparse]:
+    """A sparse rational basis of the vectors orthogonal to the columns of `null`, unscaled."""
+    size, rank = null.shape
+    if rank == 0:
+        return [{position: fmpq(1)} for position in range(size)]
+    pivots = linalg.qr(null.T, mode="r", pivoting=True)[1][:rank].tolist()
+    echelon = np.linalg.solve(null[pivots].T, null.T)
+    basis = []
+    for position in (position for position in range(size) if position not in pivots):
+        vector = {position: fmpq(1)}
+        for pivot, entry in zip(pivots, echelon[:, position], strict=True):
+            if abs(entry) > error:
+                scale = Fraction(2) ** int(shifts[pivot] - shifts[position])
+                ends = (Fraction(-entry + side * error) * scale for side in (-1, 1))
+                vector[pivot] = rational(simplest_between(*ends))
+        basis.append(vector)
+    return basis

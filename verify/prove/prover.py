@@ -1,0 +1,139 @@
+"""The main search: takes a branch apart, gathers instances, and tries each way of closing it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from verify.kernel.certificate import Contradiction, Proof
+from verify.kernel.logic import head, is_comparison, negate
+from verify.language.node import Node, walk
+from verify.language.statement import Statement
+from verify.language.substitution import substitute
+from verify.prove.closing import Closing, refute_scalars
+from verify.prove.core.branch import Branch
+from verify.prove.core.budget import Budget
+from verify.prove.core.pruning import prune
+from verify.prove.core.terms import Terms
+from verify.prove.instances import general as instances
+from verify.prove.instances import matching
+from verify.prove.instances.indices import instantiate_indices, take_apart
+from verify.prove.programme.combination import Attempt, combine, nearby
+from verify.prove.structure import flows, lifting
+
+_SIDE_CONDITION_WORK = 3000
+_GUARD_DEPTH = 2
+
+
+def is_scalar_problem(facts: Sequence[Node]) -> bool:
+    """Whether only real numbers and quantifier-free logic are involved."""
+    return not any(n.shape or n.bound or n.inputs or n.op == "at" for n in walk(*facts))
+
+
+class Prover:
+    def __init__(
+        self,
+        budget: Budget,
+        cites: Sequence[Statement] = (),
+        hinted: Sequence[Node] = (),
+        *,
+        for_side_condition: bool = False,
+    ) -> None:
+        self.budget, self.cites, self.hinted = budget, cites, hinted
+        self._for_side_condition = for_side_condition
+
+    def refute(self, branch: Branch) -> Proof | None:
+        """Search with every method."""
+        if self.budget.exhausted:
+            return None
+        if not self.cites and is_scalar_problem(list(branch.facts)):
+            return refute_scalars(branch, self.budget)
+        proof = self._by_logic(branch.fork(), _GUARD_DEPTH, thorough=True)
+        return proof and prune(branch.context, proof)
+
+    def quickly(self, branch: Branch, depth: int = _GUARD_DEPTH) -> Proof | None:
+        """Search with logic and linear arithmetic only."""
+        if not self.budget.spend():
+            return None
+        proof = self._by_logic(branch.fork(), depth, thorough=False)
+        return proof and prune(branch.context, proof)
+
+    def settle(self, branch: Branch) -> Proof | None:
+        """Search for a side condition. Its own side conditions get only the quick search."""
+        if self._for_side_condition:
+            return self.quickly(branch)
+        helper = Prover(self.budget.share(_SIDE_CONDITION_WORK), for_side_condition=True)
+        return helper.refute(branch)
+
+    def contradict(self, branch: Branch) -> Proof | None:
+        """Search for a contradiction among those hypotheses that are plain comparisons."""
+        plain = branch.fork()
+        for fact in branch.facts:
+            if not is_comparison(fact) and not is_scalar_problem([fact]):
+                plain.retire(fact)
+        return refute_scalars(plain, self.budget) if plain.facts else None
+
+    def _by_logic(self, work: Branch, depth: int, thorough: bool) -> Proof | None:
+        again = self.refute if thorough else partial(self.quickly, depth=depth)
+        take_apart(work)
+        if proof := work.contradiction():
+            return proof
+        for fact in work.goal:
+            if fact.op == "or":
+                return work.then(again(work)) if work.resolve(fact, again) else None
+        # A denied equation comes last; an earlier `ne` is the premise of an implication.
+        for fact in list(work.goal)[-1:]:
+            if fact.op == "ne":
+                left, right = fact.args
+                work.retire(fact)
+                both = work.have(left <= right, again) and work.have(left >= right, again)
+                return work.close(Contradiction(fact)) if both else None
+        if thorough and any(map(flows.is_about_all_times, work.goal)):
+            return work.then(flows.by_first_time(work, self.refute, self.settle))
+        terms = Terms(work.algebra, work.facts if thorough else work.goal)
+        if depth:
+            guard_search = partial(self.quickly, depth=depth - 1)
+            if thorough:
+                lifting.bound_entries(work, terms)
+                for fact in [fact for fact in work.facts if fact.op == "or"]:
+                    work.resolve(fact, guard_search)
+            instantiate_indices(work, work.facts, terms, self.settle, guard_search)
+            hinted = self.hinted if thorough else ()
+            flows.instantiate_times(work, terms, hinted, self.settle, guard_search)
+            take_apart(work)
+            if proof := work.contradiction():
+                return proof
+        if not thorough:
+            instances.add_bounds(work, terms)
+            return work.then(combine(nearby(work), self.budget, [Attempt(0, 2)]))
+        self._cite(work)
+        hinted = self._hints_at(Terms(work.algebra, work.facts).subscripts())
+        closing = Closing(work, hinted, self.budget, (self.refute, self.settle, self.quickly))
+        return next(filter(None, closing.attempts()), None)
+
+    def _hints_at(self, subscripts: list[Node]) -> list[Node]:
+        """The hinted points and squares; one that mentions an index is tried at each subscript."""
+        found = []
+        for hint in self.hinted:
+            indices = [variable for variable in hint.free if variable.domain == "index"]
+            found += [substitute(hint, {indices[0]: s}) for s in subscripts] if indices else [hint]
+        return found
+
+    def _cite(self, work: Branch) -> None:
+        if not self.cites:
+            return
+        terms, before = Terms(work.algebra, work.facts), set(work.facts)
+        wanted = [head(negate(fact)) for fact in work.goal]
+        # As written too, since a comparison with a stopping time unfolds into a quantifier.
+        wanted += [fact.args[0] for fact in work.context.facts if fact.op == "not"]
+        known = {**dict.fromkeys([*work.context.facts, *wanted]), **terms.all}
+        for statement in self.cites:
+            scope, subscripts = work.context.variables, terms.subscripts()
+            for values in matching.instances(statement, known, scope, subscripts):
+                if not self.budget.spend():
+                    return
+                if lifting.is_lifted(statement, values):
+                    lifting.cite_entrywise(work, statement, values, self.settle, self.quickly)
+                elif instances.cite(work, statement, values, self.settle) and work.contradiction():
+                    return
+        take_apart(work)
+        new = [fact for fact in work.facts if fact not in before]
+        instantiate_indices(work, new, terms, self.settle, self.quickly)

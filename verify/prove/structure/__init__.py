@@ -1,0 +1,1 @@
+"""Arguments that follow a claim's shape: over steps, over time, and over coordinates."""

@@ -1,0 +1,65 @@
+"""The expressions whose zeros and minima mark the special places of a statement."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from verify.language.node import PI, Node, make, walk
+from verify.language.operators import RELATIONS
+from verify.refute.evaluate.ranges import ordered
+from verify.refute.lower.instance import Instance
+
+_MOST_FEATURES = 14
+
+
+class Feature(NamedTuple):
+    expression: Node
+    # Whether it is its least value that matters, or its zeros.
+    signed: bool
+
+
+def features_of(instance: Instance) -> list[Feature]:
+    """Gaps of the goals first, then what can have a pole or an edge, then factors and kinks."""
+    relations = [node for node in walk(*instance.goals) if node.op in RELATIONS]
+    pairs = filter(None, map(ordered, relations))
+    found = [Feature(high - low, signed=True) for low, high in pairs]
+    found += [
+        Feature(part, signed=False)
+        for rule in (_edges, _turns)
+        for node in instance.nodes
+        for part in rule(node)
+    ]
+    known = set(instance.variables)
+    usable = [
+        feature
+        for feature in dict.fromkeys(found)
+        if (node := feature.expression).args
+        and node.free
+        and not node.shape
+        and known.issuperset(node.free)
+    ]
+    return usable[:_MOST_FEATURES]
+
+
+def _edges(node: Node) -> Iterator[Node]:
+    """What is 0 where a relation changes, or where the node stops being defined."""
+    if node.op in RELATIONS and not any(
+        side.domain and not other.free
+        for side, other in zip(node.args, node.args[::-1], strict=True)
+    ):
+        yield node.args[0] - node.args[1]
+    elif node.op == "div":
+        yield node.args[1]
+    elif node.op in {"sqrt", "log"}:
+        yield node.args[0]
+    elif node.op == "tan":
+        yield make("cos", node.args[0])
+
+
+def _turns(node: Node) -> Iterator[Node]:
+    """What is 0 where the node changes its sign or its formula."""
+    if node.op in {"mul", "pow", "abs", "sign"}:
+        yield from (arg for arg in node.args[: 1 + (node.op == "mul")] if arg.op in {"add", "sub"})
+    elif node.op in {"min", "max"}:
+        yield node.args[0] - node.args[1]
+    elif node.op in {"floor", "ceil"}:
+        yield make("sin", PI * node.args[0])

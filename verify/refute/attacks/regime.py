@@ -1,0 +1,199 @@
+"""Seeking the regime in which a claim says something.
+
+A bound on an algorithm is often met at the start by almost every draw. Descent on the slack of the
+decoys leads to where it is not. There the runs may be far longer than a first look, so a second
+descent seeks the shortest run that looks set to end without meeting the conclusion.
+"""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from verify.language.operators import Sort
+from verify.refute.attacks import long_runs
+from verify.refute.attacks.descent import CHAINS, Cost, Descent, Lead
+from verify.refute.attacks.hunt import Hunt
+from verify.refute.evaluate.arithmetic import Array
+from verify.refute.sample import screening
+from verify.refute.sample.cells import Cell
+from verify.refute.sample.screening import Screened
+from verify.refute.trials import decoys
+
+_DRAWS, _DEEP_DRAWS, _MORE_CELLS, _MOST_DESCENTS, _ROUNDS, _NEIGHBOURS = 48, 256, 24, 2, 30, 8
+# Informative points are sought when they are a smaller share of the draws than this.
+_RARE = 0.1
+_LONG_HORIZONS = (512, 4096)
+# The most steps of a first look, and the fewest of a deeper one.
+_FIRST_STEPS, DEEP_STEPS = 80, 64
+_WORK_TO_LOOK, _WORK_TO_DESCEND = 1e6, 1.2e6
+# Listing the outcomes of a mean makes each round dearer, and the allowance grows with it.
+_MOST_WEIGHT = 4
+# Costs, each above all that come before it: a margin, then these.
+_UNFINISHED, _BESIDE_THE_POINT, _TRIVIAL = 2, 200, 300
+# A run looks set to fail if it would need this many times the steps that it is allowed.
+_SHORTFALL = 8
+
+
+class _Look(NamedTuple):
+    cell: Cell
+    genes: Array
+    # The costs that `_soonest` and `_latest` give, and `Screened.stop`.
+    soon: Array
+    late: Array
+    stop: Array
+
+
+def seek_regime(hunt: Hunt, cells: Sequence[Cell], spare: Iterator[Cell]) -> list[Lead] | None:
+    """Attack where the claim is informative. Returns such points, or None if draws give enough."""
+    if not any(decoys.groups_of(cell.instance.goals) or cell.instance.has_loops for cell in cells):
+        return None
+    looks = _look_at(hunt, cells)
+    costs = np.concatenate([np.zeros(0), *(look.soon for look in looks)])
+    rare = np.sum(costs < _UNFINISHED) < _RARE * np.isfinite(costs).sum()
+    if rare:
+        looks += _look_at(hunt, [*itertools.islice(spare, _MORE_CELLS), *_lengthened(cells)])
+        looks += _look_at(hunt, _siblings(looks))
+    leads = []
+    # A batch too large for memory ends this stage, and not the trials after it.
+    with hunt.meter.allowance(math.inf):
+        if rare or ((costs >= _UNFINISHED) & (costs < _TRIVIAL)).any():
+            leads = [lead for x in _cheapest(looks, "soon", _TRIVIAL) for lead in _inform(hunt, x)]
+            looks += [_look(hunt, *lead) for lead in leads]
+        long = [look for look in looks if look.late.min() < _BESIDE_THE_POINT]
+        for look in _cheapest(long, "late", _BESIDE_THE_POINT) if hunt.options.shard == 0 else ():
+            _run_late(hunt, look)
+    return leads if rare else None
+
+
+def _steps(cell: Cell) -> int:
+    return min(cell.steps, _FIRST_STEPS)
+
+
+def _soonest(cell: Cell, seen: Screened, margin: Array) -> Array:
+    """Informative points first; of those, runs that end soon; of those, the nearest to failing."""
+    assessed = decoys.Assessment(cell.instance.goals, seen)
+    cost = np.where(seen.exhausted, _UNFINISHED + np.log1p(np.minimum(seen.needed, 1e30)), margin)
+    return np.where(assessed.trivial, _TRIVIAL + assessed.distance(), cost)
+
+
+def _latest(cell: Cell, seen: Screened, _: Array) -> Array:
+    """Informative points whose runs are short, and yet look set to use up their range."""
+    haste = np.maximum(np.log(_SHORTFALL * seen.room / seen.outlook), 0)
+    values = cell.values(seen.scope, 3 * len(haste))[:, : len(haste)]
+    # A witness is easier to read at moderate sizes, where that costs nothing.
+    untidy = np.where(values != 0, abs(np.log(abs(values))), 0).mean(axis=0)
+    cost = np.minimum(np.log(seen.room) + 3 * haste + untidy / 20, _BESIDE_THE_POINT - 1)
+    lost = long_runs.is_lost(cell, seen)
+    cost, long = np.where(lost, _BESIDE_THE_POINT - 1, cost), lost | np.isfinite(seen.room)
+    if long.any():
+        long &= ~decoys.Assessment(cell.instance.goals, seen).trivial
+    return np.where(long, cost, _BESIDE_THE_POINT)
+
+
+def _look(hunt: Hunt, cell: Cell, genes: Array, steps: int | None = None) -> _Look:
+    seen = screening.screen(cell, genes, hunt.meter, True, steps=steps or _steps(cell))
+    with np.errstate(all="ignore"):
+        costs = [cost(cell, seen, seen.worst) for cost in (_soonest, _latest)]
+    soon, late = (np.where(seen.admissible & ~np.isnan(cost), cost, np.inf) for cost in costs)
+    return _Look(cell, genes, soon, late, seen.stop)
+
+
+def _look_at(hunt: Hunt, cells: Sequence[Cell]) -> list[_Look]:
+    generator, looks = hunt.generator(9), []
+    with hunt.meter.allowance(_WORK_TO_LOOK * hunt.scale):
+        for cell in (cell for cell in cells if cell.entries):
+            looks.append(_look(hunt, cell, screening.draw(cell, _DRAWS, generator, hunt.meter)))
+    return looks
+
+
+def _lengthened(cells: Sequence[Cell]) -> list[Cell]:
+    """The first cells, with room for a variable to count thousands of steps."""
+    return [
+        replace(cell, horizon=horizon)
+        for cell in cells[:_MOST_DESCENTS]
+        if cell.plan.counters and not any(v.sort is Sort.SEQUENCE for v in cell.shapes)
+        for horizon in _LONG_HORIZONS
+    ]
+
+
+def _siblings(looks: Sequence[_Look]) -> list[Cell]:
+    """The smallest sizes that gave an informative point, with each other choice of families."""
+    found = [look.cell for look in looks if look.soon.min() < _TRIVIAL]
+    if not found:
+        return []
+    best = min(found, key=lambda cell: cell.effort)
+    plans = dict.fromkeys(look.cell.plan for look in looks if look.cell.plan is not best.plan)
+    return [replace(best, plan=p) for p in plans if set(p.instance.dimensions) == set(best.sizes)]
+
+
+def _cheapest(looks: Sequence[_Look], cost: Literal["soon", "late"], enough: float) -> list[_Look]:
+    """A few different cells: cheap ones whose cost is low enough, or else the nearest to that."""
+
+    def rank(look: _Look) -> tuple[float, int, float]:
+        least = getattr(look, cost).min()
+        return max(least, enough), look.cell.effort * look.cell.outcomes, least
+
+    distinct: dict[object, _Look] = {}
+    for look in sorted(looks, key=rank):
+        distinct.setdefault((look.cell.plan, look.cell.horizon, *look.cell.sizes.values()), look)
+    return list(distinct.values())[:_MOST_DESCENTS]
+
+
+def _descend(hunt: Hunt, start: Lead, cost: Cost, steps: int) -> tuple[Array, Array]:
+    """The genes that the chains reach, the best first, and their costs."""
+    cell, genes = start
+    reached = genes, np.full(genes.shape[1], np.inf)
+    with hunt.meter.allowance(_WORK_TO_DESCEND * hunt.scale * min(cell.outcomes, _MOST_WEIGHT)):
+        descent = Descent(cell, genes, hunt.generator(10), hunt.meter, cost=cost, steps=steps)
+        for _ in range(_ROUNDS):
+            reached = descent.best, np.sort(descent.values)
+            if descent.values.min() < 0:
+                break
+            descent.step()
+    return reached
+
+
+def _inform(hunt: Hunt, look: _Look) -> list[Lead]:
+    """Descend towards informative points, and among those on the margin, with more steps."""
+    cell, steps = look.cell, max(_steps(look.cell), DEEP_STEPS)
+    if hunt.settled:
+        return []
+    with hunt.meter.allowance(_WORK_TO_LOOK * hunt.scale):
+        more = screening.draw(cell, _DEEP_DRAWS, hunt.generator(12), hunt.meter)
+        look = _look(hunt, cell, np.hstack([look.genes, more]), steps)
+    # Runs of different lengths tend to lie in different valleys, so each keeps a chain of its own.
+    order = np.argsort(look.soon, kind="stable")
+    _, firsts = np.unique(np.frexp(np.maximum(look.stop, 0))[1][order], return_index=True)
+    starts = list(dict.fromkeys([order[0], *order[firsts][::-1], *order[:CHAINS]]))[:CHAINS]
+    shortest = np.resize(look.stop[starts] // 2, CHAINS)
+
+    def cost(seen: Screened, margin: Array) -> Array:
+        own = _soonest(cell, seen, margin)
+        strayed = (seen.stop < shortest.repeat(len(own) // CHAINS)) & (own >= 0)
+        return np.where(strayed, np.nan, own)
+
+    genes, costs = _descend(hunt, Lead(cell, look.genes[:, starts]), cost, steps)
+    hunt.nominate(cell, genes[:, costs < 0], steps=steps)
+    return [Lead(cell, genes[:, costs < _TRIVIAL])] if costs[0] < _TRIVIAL else []
+
+
+def _best(look: _Look) -> Array:
+    return look.genes[:, np.argsort(look.late, kind="stable")[:CHAINS]]
+
+
+def _run_late(hunt: Hunt, look: _Look) -> None:
+    if hunt.settled:
+        return
+    cell = look.cell
+    genes, _ = _descend(hunt, Lead(cell, _best(look)), partial(_latest, cell), _steps(cell))
+    values, cell = cell.float_values(genes, hunt.meter), replace(cell, literal=True, snug=True)
+    # No shrinking can afford so long a run, so short numbers get the first chance.
+    near = values.repeat(_NEIGHBOURS, axis=1)
+    near = near * np.exp(hunt.generator(11).normal(0, 0.05, near.shape))
+    genes = np.hstack([_best(_look(hunt, cell, long_runs.shortened(hunt, cell, near))), values])
+    long_runs.follow(hunt, cell, genes, _steps(cell))

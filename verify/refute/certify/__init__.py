@@ -1,0 +1,1 @@
+"""Deciding a statement at one given point. Trusted."""

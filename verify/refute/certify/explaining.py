@@ -1,0 +1,130 @@
+"""Saying, in the author's terms, how a certified point breaks a conclusion."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from verify.enclosure import real
+from verify.language.conditions import conditions
+from verify.language.definitions import stopping_time
+from verify.language.node import TRUE, Node
+from verify.language.operators import RELATIONS
+from verify.refute.certify import judging
+from verify.refute.certify import witness as witnesses
+from verify.refute.certify.witness import Point
+from verify.refute.evaluate import truth
+from verify.refute.evaluate.arithmetic import Array
+from verify.refute.evaluate.ranges import range_of
+from verify.refute.evaluate.scope import Scope
+from verify.refute.findings import Violation
+from verify.refute.lower.instance import Instance
+
+_DIGITS, _GAP_DIGITS, _MOST_DIGITS, _MOST_SHOWN = 12, 6, 100, 8
+# Showing the sides is a courtesy, and must not cost much more than the certification did.
+_WORK, _STEPS = 1e6, 2000
+
+
+def explain(scope: Scope, point: Point) -> Violation:
+    """The scope must hold a certified violation at the point."""
+    instance = point.instance
+    state = judging.verdict(scope, instance).state.item()
+    place = [one.state.item() for one in judging.goal_truths(scope, instance)].index(state)
+    part = instance.conclusions[place]
+    shown: dict[str, Any] = {}
+    omitted = [v for v in instance.variables if v not in point.values and v not in point.sizes]
+    at = {v.name: _text(scope[v], _DIGITS) for v in (*instance.drawn, *omitted) if v in part.free}
+    with scope.setting.meter.allowance(_WORK):
+        scope, part = _narrow(scope, instance, part, state, at)
+        if state == truth.UNDEFINED:
+            shown["detail"] = _why_undefined(scope, instance, part)
+        elif part.op == "exists" and (nearest := _nearest_miss(scope, instance, part)):
+            at[part.args[0].name], body = str(nearest[0]), part.args[2]
+            shown["detail"] = "No allowed value meets it; the one shown comes closest."
+            shown |= _sides(nearest[1], instance, body) if body.op in RELATIONS else {}
+        elif part.op in RELATIONS:
+            shown |= _sides(scope, instance, part)
+    return Violation(
+        "refuted" if state == truth.FALSE else "undefined",
+        witnesses.write(point),
+        place,
+        str(part),
+        at,
+        trusted=tuple(family.name for family in instance.trusted),
+        **shown,
+    )
+
+
+def _state(scope: Scope, instance: Instance, proposition: Node) -> int:
+    return int(scope[instance.lowerer.lower(proposition)].state.item())
+
+
+def _narrow(
+    scope: Scope, instance: Instance, part: Node, state: int, at: dict[str, Any]
+) -> tuple[Scope, Node]:
+    """The innermost part that fails in the same way, with its indices bound."""
+    if part.op in {"named", "and", "implies"}:
+        for arg in part.args[-1:] if state == truth.FALSE and part.op == "implies" else part.args:
+            if _state(scope, instance, arg) == state:
+                return _narrow(scope, instance, arg, state, at)
+    if part.op == "forall" and part.args[0].domain == "index":
+        index, guard, body = part.args
+        for position in range(_STEPS):
+            step = scope.at_index(index, position)
+            allowed = _state(step, instance, guard)
+            if allowed == truth.TRUE and _state(step, instance, body) == state:
+                at[index.name] = str(position)
+                return _narrow(step, instance, body, state, at)
+            if allowed == truth.UNDEFINED:
+                break
+    return scope, part
+
+
+def _nearest_miss(scope: Scope, instance: Instance, part: Node) -> tuple[int, Scope] | None:
+    index, guard, body = part.args
+    closing = range_of(index, instance.lowerer.lower(guard), TRUE).closing
+    misses = []
+    for position in range(_STEPS) if index.domain == "index" else ():
+        step = scope.at_index(index, position)
+        if any(step[end].state == truth.FALSE for end in closing):
+            break
+        if _state(step, instance, guard) == truth.TRUE:
+            misses.append((step[instance.lowerer.lower(body)].margin.item(), -position))
+    best = -max(misses)[1] if misses else None
+    return None if best is None else (best, scope.at_index(index, best))
+
+
+def _why_undefined(scope: Scope, instance: Instance, part: Node) -> str:
+    for needed, _ in conditions(part):
+        if _state(scope, instance, needed) == truth.FALSE:
+            return f"It is defined only if {needed}, which is false here."
+    return "A part of it has no value here."
+
+
+def _sides(scope: Scope, instance: Instance, relation: Node) -> dict[str, Any]:
+    scope.setting.steps = _STEPS
+    left, right = (scope[instance.lowerer.lower(side)] for side in relation.args)
+    arithmetic = scope.arithmetic
+    gap = left - right if relation.op in {"lt", "le"} else right - left
+    gap = arithmetic.function("abs", gap) if relation.op in {"eq", "ne"} else gap
+    widest = arithmetic.largest(gap.reshape(-1, 1))
+    # Enough digits to see that the sides differ.
+    closeness = abs(arithmetic.ratio(widest, arithmetic.largest(left.reshape(-1, 1))).item())
+    needed = 3 - math.floor(math.log10(closeness)) if 0 < closeness < 1 else 0
+    digits = min(max(_DIGITS, needed), _MOST_DIGITS)
+    texts = [
+        "not reached"
+        if stopping_time(side) and value.item(0) is real.UNKNOWN
+        else _text(value, digits)
+        for side, value in zip(relation.args, (left, right), strict=True)
+    ]
+    known = not real.signs(widest.item()) & real.NO_VALUE
+    bound = real.text(widest.item(), _GAP_DIGITS, -1) if known else ""
+    return {"left": texts[0], "right": texts[1], "gap": bound}
+
+
+def _text(value: Array, digits: int) -> str:
+    if value.ndim == 1:
+        return real.text(value.item(), digits)
+    rows = [_text(np.asarray(row), digits) for row in value[:_MOST_SHOWN]]
+    return f"[{', '.join(rows + ['…'] * (len(value) > _MOST_SHOWN))}]"

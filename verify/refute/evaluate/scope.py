@@ -1,0 +1,97 @@
+"""Values of trees at a batch of points. Each distinct subtree is computed once. Trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from verify.language.node import Node
+from verify.refute.evaluate.arithmetic import Arithmetic, Array
+from verify.refute.evaluate.work import Meter
+
+Rule: TypeAlias = Callable[["Scope", Node], Any]
+
+_WORK_PER_NODE = 6
+_MOST_ENTRIES = 1 << 23
+
+
+@dataclass
+class Setting:
+    """What stays fixed while a batch is evaluated, and what was noticed on the way."""
+
+    rules: Mapping[str, Rule]
+    arithmetic: Arithmetic
+    sizes: Mapping[Node, int]
+    meter: Meter
+    # No loop takes more steps than this.
+    steps: int
+    # Draws for a probability or a mean that is not enumerated; with none, it is unknown.
+    draws: int = 0
+    seed: int = 0
+    # Margins are differences of the sides, not fractions of their size.
+    absolute: bool = False
+    # For each search for an index: where it stopped, or -1.
+    stops: list[Array] = field(default_factory=list)
+    # For each loop that ran out of steps: a guess at how many it needs, or 0 where it had enough.
+    exhausted: list[Array] = field(default_factory=list)
+    # For those loops: about how many steps their range allows, or infinity.
+    room: list[Array] = field(default_factory=list)
+
+    def afresh(self) -> Setting:
+        """The same, with nothing noticed yet."""
+        return replace(self, stops=[], exhausted=[], room=[])
+
+    def size(self, dimension: Node) -> int:
+        return int(dimension.data) if dimension.op == "number" else self.sizes[dimension]
+
+    def reserve(self, entries: int) -> None:
+        """Refuse an array that would take too much memory or work, before it is made."""
+        self.meter.afford(np.inf if entries > _MOST_ENTRIES else entries * self.arithmetic.cost)
+
+
+class Scope(dict[Node, Any]):
+    """Maps a node to its value. What its own variables do not affect is left to its parent."""
+
+    __slots__ = ("_bound", "_parent", "arithmetic", "setting", "tables")
+
+    def __init__(
+        self, setting: Setting, values: Mapping[Node, Any], parent: Scope | None = None
+    ) -> None:
+        super().__init__(values)
+        self.setting, self.arithmetic = setting, setting.arithmetic
+        self._parent, self._bound = parent, frozenset(values)
+        # What loops have computed so far, by index.
+        self.tables: dict[Any, Any] = {}
+
+    def __missing__(self, node: Node) -> Any:
+        if self._parent is not None and self._bound.isdisjoint(node.free):
+            value = self._parent[node]
+        else:
+            value = self.setting.rules[node.op](self, node)
+            entries = value.size if type(value) is np.ndarray else 1
+            self.setting.meter.spend(_WORK_PER_NODE + entries * self.arithmetic.cost)
+        self[node] = value
+        return value
+
+    def bind(self, values: Mapping[Node, Any]) -> Scope:
+        return Scope(self.setting, values, self)
+
+    def at_index(self, index: Node, position: int) -> Scope:
+        return self.bind({index: self.arithmetic.constant(position)})
+
+    def outermost(self, variables: Iterable[Node]) -> Scope:
+        """The oldest scope in which these variables have the values that they have here."""
+        scope, variables = self, tuple(variables)
+        while scope._parent is not None and scope._bound.isdisjoint(variables):
+            scope = scope._parent
+        return scope
+
+    def shape(self, node: Node) -> tuple[int, ...]:
+        return tuple(map(self.setting.size, node.shape))
+
+    def filled(self, node: Node, entry: Any) -> Array:
+        """An array of the node's shape that holds one entry throughout."""
+        return np.full((*self.shape(node), 1), entry, self.arithmetic.constant(0).dtype)

@@ -1,0 +1,106 @@
+"""Values of expressions in float64, for experiments. No verdict depends on them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from verify.language.authoring.expressions import Expression, unwrap
+from verify.language.errors import ShapeError, StatementError
+from verify.language.node import Node
+from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.shapes import describe
+from verify.language.substitution import substitute
+from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.evaluate.work import Meter, OutOfWorkError
+from verify.refute.lower.lowerer import Lowerer
+
+_MOST_STEPS, _DRAWS = 20_000, 4096
+
+
+def values_of(
+    expressions: Sequence[Expression],
+    at: Mapping[Expression, Any],
+    over: tuple[Expression, Iterable[float]] | None,
+    seed: int,
+) -> tuple[Array, ...]:
+    """See `evaluate`."""
+    given = {unwrap(key): value for key, value in at.items()}
+    formulas = tuple((key, unwrap(value)) for key, value in given.items() if key.inputs)
+    trees = [_lowered(unwrap(expression), formulas) for expression in expressions]
+    running = None if over is None else unwrap(over[0])
+    by_name = {key.name: value for key, value in given.items()}
+    variables = dict.fromkeys(v for tree in trees for v in tree.free if v is not running)
+    sizes: dict[Node, int] = {}
+    arrays = {v: _array(v, by_name, sizes) for v in variables if v.domain != "dimension"}
+    for dimension in (v for v in variables if v.domain == "dimension"):
+        if dimension.name in by_name or dimension not in sizes:
+            _set_size(dimension, int(_array(dimension, by_name, sizes)[0].item()), sizes)
+    runs = {array.shape[-1] for array, batched in arrays.values() if batched}
+    if len(runs) > 1:
+        raise ShapeError(f"the batches differ in length: {sorted(runs)}.")
+    floats = Floats()
+    scope = new_scope(floats, sizes, Meter(), _MOST_STEPS, draws=_DRAWS, seed=seed)
+    scope.update({variable: array for variable, (array, _) in arrays.items()})
+
+    def row(value: float | None) -> list[Array]:
+        here = scope if running is None else scope.bind({running: np.array([value], float)})
+        full = (np.broadcast_to(here[t], (*scope.shape(t), max(runs, default=1))) for t in trees)
+        return [np.moveaxis(array, -1, 0) if runs else array[..., 0] for array in full]
+
+    try:
+        with floats.active():
+            rows = [row(value) for value in ([None] if over is None else over[1])]
+    except OutOfWorkError:
+        raise StatementError("an array would be too large; use a smaller batch.") from None
+    return tuple(np.array([r[k] for r in rows] if over else rows[0][k]) for k in range(len(trees)))
+
+
+@lru_cache(maxsize=256)
+def _lowered(tree: Node, formulas: tuple[tuple[Node, Node], ...]) -> Node:
+    if tree.sort is not Sort.VALUE:
+        raise StatementError(
+            f"only numbers, vectors and matrices have values, not {describe(tree)}."
+        )
+    for abstract, formula in formulas:
+        if formula.op != "lambda" or len(formula.inputs[0]) != len(abstract.args):
+            raise StatementError(f"{abstract} needs a definition on its space, not {formula}.")
+        resized = dict(zip(abstract.args, formula.inputs[0], strict=True))
+        tree = substitute(substitute(tree, resized), {substitute(abstract, resized): formula})
+    for variable in tree.free:
+        if variable.sort not in {Sort.VALUE, Sort.SEQUENCE}:
+            raise StatementError(f"{variable} is abstract; give it a definition in `at`.")
+    lowerer = Lowerer({})
+    lowered = lowerer.lower(tree)
+    if lowerer.unsupported:
+        raise StatementError(f"there is no formula for {lowerer.unsupported[0]}.")
+    return lowered
+
+
+def _array(variable: Node, values: Mapping[str, Any], sizes: dict[Node, int]) -> tuple[Array, bool]:
+    """The value with the batch on its last axis, and whether it had one."""
+    if variable.name not in values:
+        raise StatementError(f"`at` gives no value for {variable}.")
+    try:
+        array = np.asarray(values[variable.name], float)
+    except (TypeError, ValueError) as error:
+        raise StatementError(f"the value of {variable} is not an array of numbers.") from error
+    axes = len(variable.shape) + (variable.sort is Sort.SEQUENCE)
+    if array.ndim not in {axes, axes + 1} or not array.size:
+        raise ShapeError(f"{describe(variable)} cannot take an array of shape {array.shape}.")
+    whole = variable.domain not in INTEGER_DOMAINS or (array == np.floor(array)).all()
+    least = {"index": 0, "dimension": 1, "positive": np.nextafter(0, 1)}.get(str(variable.domain))
+    if not whole or (least is not None and (array < least).any()):
+        raise StatementError(f"{variable} is declared {variable.domain}, and {array} is not.")
+    for dimension, size in zip(variable.shape[::-1], array.shape[::-1], strict=False):
+        _set_size(dimension, size, sizes)
+    batched = array.ndim > axes
+    return np.ascontiguousarray(np.moveaxis(array, 0, -1) if batched else array[..., None]), batched
+
+
+def _set_size(dimension: Node, size: int, sizes: dict[Node, int]) -> None:
+    known = int(dimension.data) if dimension.op == "number" else sizes.setdefault(dimension, size)
+    if known != size:
+        raise ShapeError(f"the size {dimension} is {known} in one place and {size} in another.")

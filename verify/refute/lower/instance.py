@@ -1,0 +1,193 @@
+"""A statement with a family chosen for each abstract variable, ready to evaluate. Trusted.
+
+A point that meets an instance's hypotheses and breaks one of its goals refutes the statement.
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from verify.language.claims import UserFamily
+from verify.language.conditions import conditions
+from verify.language.errors import NotDifferentiableError
+from verify.language.node import Node, conjuncts, make, walk, zero
+from verify.language.operators import Sort
+from verify.language.statement import Statement
+from verify.language.substitution import substitute
+from verify.refute.evaluate import approximate
+from verify.refute.evaluate.ranges import range_of
+from verify.refute.families.catalogue import FAMILIES
+from verify.refute.families.members import Function, Member, Parameters
+from verify.refute.lower import properties
+from verify.refute.lower.lowerer import Lowerer
+from verify.refute.lower.opening import Opener
+
+LOOPS = {"recurrence", "sum", "first", "forall", "exists"}
+
+
+class Hypothesis(NamedTuple):
+    # As the author wrote it; for a family's own constraint, the variable that it stands for.
+    source: Node
+    check: Node
+    # Whether `check` only implies the source, so that its failure shows nothing.
+    sufficient: bool = False
+
+
+def abstract_variables(statement: Statement) -> tuple[Node, ...]:
+    return tuple(v for v in statement.variables if v.sort in {Sort.FUNCTION, Sort.LAW})
+
+
+def _domain(variable: Node) -> list[Node]:
+    """What its declaration says of a variable, apart from being whole."""
+    if variable.domain in {"index", "dimension"}:
+        return [variable >= int(variable.domain == "dimension")]
+    return [variable > 0] if variable.domain == "positive" else []
+
+
+def _has_no_gaps(formula: Node) -> bool:
+    """Whether an author's formula is evidently defined wherever an abstract function would be."""
+    point = formula.args[0]
+    try:
+        return not conditions(formula(point) if formula.shape else make("grad", formula, point))
+    except NotDifferentiableError:
+        return False
+
+
+class Instance:
+    def __init__(
+        self, statement: Statement, choice: Mapping[Node, str], users: Sequence[UserFamily] = ()
+    ) -> None:
+        self.statement, self.choice = statement, dict(choice)
+        parts = (*statement.hypotheses, *statement.conclusions)
+        self._taken = [node for node in walk(*parts) if node.op == "variable"]
+        self.parameters: dict[Node, Parameters] = {}
+        self.trusted: list[UserFamily] = []
+        self.members: dict[Node, Member] = {}
+        stated, concluded = self._choose_members(users)
+        opener = Opener(statement.variables, self._taken)
+        stated = [part for hypothesis in stated for part in opener.hypotheses(hypothesis)]
+        self.conclusions: list[Node] = []
+        # For each conclusion, whether a point where its goal is undefined shows that it is.
+        self.strict: list[bool] = []
+        whole = all(_has_no_gaps(f.formula) for f in users if choice.get(f.stands_for) == f.name)
+        for conclusion in concluded:
+            before = len(opener.loosened)
+            self.conclusions.append(opener.conclusion(conclusion))
+            self.strict.append(whole and len(opener.loosened) == before)
+        self.drawn = tuple(opener.drawn)
+        self.lowerer = Lowerer(self.members)
+        self.goals = tuple(map(self.lowerer.lower, self.conclusions))
+        # Parts that no point of this instance can be certified to meet, or to give a value.
+        self.uncertified: list[Node] = []
+        self.hypotheses = [*self._own_constraints(), *map(self._hypothesis, stated)]
+        own = [p for parameters in self.parameters.values() for p in parameters.declared.values()]
+        found = (v for tree in (*stated, *self.conclusions) for v in tree.free)
+        self.variables = tuple(
+            v
+            for v in dict.fromkeys((*statement.variables, *self.drawn, *own, *found))
+            if v.sort in {Sort.VALUE, Sort.SEQUENCE}
+        )
+        self.hypotheses[:0] = [
+            Hypothesis(part, part) for v in self.variables for part in _domain(v)
+        ]
+        self._add_assumptions([*self.conclusions, *stated])
+        self.uncertified += self.lowerer.unsupported
+        self._guards = opener.guards
+
+    @cached_property
+    def nodes(self) -> tuple[Node, ...]:
+        return tuple(walk(*(hypothesis.check for hypothesis in self.hypotheses), *self.goals))
+
+    @cached_property
+    def dimensions(self) -> tuple[Node, ...]:
+        """The variables that give something its size. Any other dimension is just an integer."""
+        sized = {size for node in (*self.nodes, *self.variables) for size in node.shape}
+        return tuple(v for v in self.variables if v in sized)
+
+    @cached_property
+    def has_loops(self) -> bool:
+        return any(node.op in LOOPS for node in self.nodes)
+
+    @cached_property
+    def is_approximate(self) -> bool:
+        """Whether a part of it can be computed only in float64."""
+        return any(node.op in approximate.RULES for node in self.nodes)
+
+    @cached_property
+    def chances(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.op in {"probability", "expectation"})
+
+    def advice(self) -> list[Node]:
+        """Propositions worth meeting beside the hypotheses. They only steer the sampler."""
+        guards, premise = list(self._guards), self.conclusions[0]
+        while len(self.conclusions) == 1 and premise.op in {"implies", "named"}:
+            guards += premise.args[:-1]
+            premise = premise.args[-1]
+        parts = [part for guard in guards for part in conjuncts(guard)]
+        lowered = [
+            self.lowerer.sufficient(part) if part.op == "property" else self.lowerer.lower(part)
+            for part in parts
+        ]
+        known = set(self.variables)
+        return [part for part in lowered if part and known.issuperset(part.free)]
+
+    def way_to_meet(self, hypothesis: Hypothesis) -> Node:
+        """A proposition that implies the hypothesis and is easier to solve, or else itself."""
+        sides = hypothesis.source.args if hypothesis.source.op == "eq" else ()
+        for side, other in zip(sides, sides[::-1], strict=True):
+            member = self.members.get(side.args[0]) if side.op == "grad" else None
+            flat = other in (zero(other.shape), zero(()))
+            if flat and isinstance(member, Function) and member.stationary:
+                return self.lowerer.rewrite(member.stationary(self.lowerer.lower(side.args[1])))
+        return hypothesis.check
+
+    def _choose_members(self, users: Sequence[UserFamily]) -> tuple[list[Node], list[Node]]:
+        """Returns the hypotheses and conclusions, with users' formulas put in."""
+        stated, formulas = list(self.statement.hypotheses), {}
+        for abstract, name in self.choice.items():
+            parameters = self.parameters[abstract] = Parameters(abstract, self._taken)
+            own = [f for f in users if f.stands_for is abstract and f.name == name]
+            if not own:
+                self.members[abstract] = FAMILIES[str(abstract.domain)][name](parameters)
+                continue
+            family = own[0]
+            renamed = {
+                v: parameters.declare(v.name, str(v.domain), v.args)
+                for v in family.parameters(self.statement)
+            }
+            formulas[abstract] = substitute(family.formula, renamed)
+            given = [substitute(condition, renamed) for condition in family.given]
+            if any(hypothesis in family.ensures for hypothesis in stated):
+                self.trusted.append(family)
+            stated = given + [part for part in stated if part not in family.ensures]
+        concluded = [substitute(part, formulas) for part in self.statement.conclusions]
+        return [substitute(part, formulas) for part in stated], concluded
+
+    def _own_constraints(self) -> list[Hypothesis]:
+        found = []
+        for abstract, member in self.members.items():
+            constraints = list(member.constraints)
+            if abstract.domain in {"convex", "closed_convex"} and isinstance(member, Function):
+                constraints += filter(None, [properties.convex(member)])
+            found += [Hypothesis(abstract, self.lowerer.rewrite(part)) for part in constraints]
+        return found
+
+    def _hypothesis(self, source: Node) -> Hypothesis:
+        enough = self.lowerer.sufficient(source) if source.op == "property" else None
+        if enough is None and source.op == "property":
+            self.uncertified.append(source)
+        check = enough or self.lowerer.lower(source)
+        if check.op == "forall" and range_of(*check.args).floor is None:
+            self.uncertified.append(source)
+        return Hypothesis(source, check, enough is not None)
+
+    def _add_assumptions(self, parts: Sequence[Node]) -> None:
+        # A variable may be free in one place and bound in another, where it takes other values.
+        bound = {v for node in walk(*parts) if node.op != "lambda" for v in node.bound}
+        known = set(self.variables) - bound
+        for assumption in self.lowerer.assumptions:
+            if not known.issuperset(assumption.free):
+                # It speaks of a bound variable, so no choice of the free ones can ensure it.
+                self.uncertified.append(assumption)
+            elif all(assumption is not hypothesis.check for hypothesis in self.hypotheses):
+                self.hypotheses.append(Hypothesis(assumption, assumption, sufficient=True))

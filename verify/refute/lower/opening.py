@@ -1,0 +1,69 @@
+"""Turning quantifiers that no loop can finish into variables to draw. Trusted.
+
+One false instance refutes a universal conclusion, and one true instance establishes an
+existential hypothesis.
+"""
+
+from verify.language.conditions import expand
+from verify.language.definitions import unfold
+from verify.language.node import TRUE, Node, fresh, make
+from verify.language.substitution import substitute
+from verify.refute.evaluate.ranges import range_of
+
+
+class Opener:
+    def __init__(self, variables: tuple[Node, ...], taken: list[Node]) -> None:
+        self._variables, self._taken = variables, taken
+        self.drawn: list[Node] = []
+        # What the drawn variables of conclusions must meet for an instance to say anything.
+        self.guards: list[Node] = []
+        # Parts whose opened form can be undefined where they still hold.
+        self.loosened: list[Node] = []
+
+    def conclusion(self, node: Node, enclosing: tuple[Node, ...] = ()) -> Node:
+        args = node.args
+        if node.op == "or":
+            before, left = len(self.drawn), self.conclusion(args[0], enclosing)
+            if len(self.drawn) > before:
+                # Another instance may be false, and so pass over what is undefined after this one.
+                self.loosened.append(node)
+            return make("or", left, self.conclusion(args[1], enclosing))
+        if node.op in {"named", "and"}:
+            return node.with_args(self.conclusion(arg, enclosing) for arg in args)
+        if node.op == "implies":
+            return make("implies", args[0], self.conclusion(args[1], enclosing))
+        if node.op == "property" and args[0].domain != "norm" and (meaning := _meaning(node)):
+            self.loosened.append(node)
+            return self.conclusion(meaning, enclosing)
+        if node.op != "forall":
+            return node
+        if _is_finite(node):
+            return make("forall", *args[:2], self.conclusion(args[2], (*enclosing, args[0])))
+        guard, body = self._draw(node, enclosing)
+        self.guards.append(guard)
+        body = self.conclusion(body, enclosing)
+        return body if guard is TRUE else make("implies", guard, body)
+
+    def hypotheses(self, node: Node) -> list[Node]:
+        """The hypothesis as a list of parts, each to be read only if those before it hold."""
+        if node.op in {"and", "named"}:
+            return [part for arg in node.args for part in self.hypotheses(arg)]
+        if node.op == "exists" and not _is_finite(node):
+            return [part for arg in self._draw(node, ()) for part in self.hypotheses(arg)]
+        return [] if node is TRUE else [node]
+
+    def _draw(self, node: Node, enclosing: tuple[Node, ...]) -> tuple[Node, Node]:
+        bound, guard, body = node.args
+        drawn = fresh(bound, (*self._variables, *self.drawn, *enclosing))
+        self.drawn.append(drawn)
+        self._taken.append(drawn)
+        return substitute(guard, {bound: drawn}), substitute(body, {bound: drawn})
+
+
+def _is_finite(node: Node) -> bool:
+    return range_of(node.args[0], expand(node.args[1]), TRUE).is_finite
+
+
+def _meaning(node: Node) -> Node | None:
+    needs_gradient = node.data not in {"subgradient", "lipschitz", "monotone"}
+    return None if needs_gradient and node.args[0].domain == "closed_convex" else unfold(node)

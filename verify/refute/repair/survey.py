@@ -1,0 +1,153 @@
+"""Numerical help with a repair: the failure's picture, where it begins, and how large it gets."""
+
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from verify.language.node import Node
+from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.refute.attacks.descent import NO_MARGIN, Cost, Descent
+from verify.refute.attacks.hunt import Catch, Hunt
+from verify.refute.certify import decision as certify
+from verify.refute.certify import witness as witnesses
+from verify.refute.certify.judging import all_of
+from verify.refute.evaluate.arithmetic import Array, Floats, entrywise
+from verify.refute.evaluate.exact import Exact
+from verify.refute.evaluate.ranges import ordered
+from verify.refute.findings import Boundary, Findings, Profile, SharpConstant
+from verify.refute.sample import screening
+from verify.refute.sample.cells import Cell
+from verify.refute.sample.plan import Plan
+from verify.refute.sample.rationals import meant_by, to_digits
+from verify.refute.sample.screening import Screened
+
+_POINTS, _MOST_PICTURED, _DECADES, _REWARD = 241, 6, 2, 0.05
+_WORK, _SHARP_ROUNDS, _BOUNDARY_ROUNDS = 1e6, 40, 200
+# A descent that gets this far from 1 is running away, and has found no limit.
+_RUNAWAY, _EXTREME = 1e25, 1e10
+# A boundary point keeps this much margin, so that it survives being rounded.
+_CLEAR = 1e-7
+
+
+def survey(hunt: Hunt, catch: Catch, findings: Findings) -> Findings:
+    point = catch.point
+    lengths = [len(value) for v, value in point.values.items() if v.sort is Sort.SEQUENCE]
+    horizon = max([catch.cell.horizon if catch.cell else 4, *lengths])
+    plan = catch.cell.plan if catch.cell else Plan(point.instance)
+    cell = Cell(plan, point.sizes, horizon, literal=True, snug=True)
+    genes = Floats().array(cell.genes_of(point))
+    if not cell.entries or not screening.screen(cell, genes, hunt.meter, careful=True).worst < 0:
+        # float64 cannot see this failure, so it has nothing to say about its surroundings.
+        return findings
+    named = [v for v in cell.rows if v.name in hunt.claim.boundary]
+    with hunt.meter.allowance(_WORK):
+        findings = replace(findings, profile=_profile(hunt, cell, genes, named))
+        findings = replace(findings, sharp_constant=_sharp_constant(hunt, cell, genes, catch))
+    for variable in named:
+        for direction in (1, -1):
+            with hunt.meter.allowance(_WORK):
+                if boundary := _boundary(hunt, cell, genes, variable, direction):
+                    findings = replace(findings, boundaries=(*findings.boundaries, boundary))
+    return findings
+
+
+def _measure(value: Array) -> Array:
+    """A scalar's value, and the largest entry in size of anything else."""
+    return value if value.ndim == 1 else abs(value).reshape(-1, value.shape[-1]).max(axis=0)
+
+
+def _profile(hunt: Hunt, cell: Cell, genes: Array, named: list[Node]) -> Profile | None:
+    """Along a named variable, or else the first along which the margin changes sign."""
+    own = [v for v in cell.instance.statement.variables if v in cell.rows]
+    profiles = [_along(hunt, cell, genes, v) for v in (named or own)[:_MOST_PICTURED]]
+    drawn = [profile for profile in profiles if len(profile.points) > 2]
+
+    def merit(profile: Profile) -> tuple[bool, bool]:
+        return any(margin > 0 for _, margin in profile.points), len(profile.points) > _POINTS // 4
+
+    return max(drawn, key=merit, default=None)
+
+
+def _along(hunt: Hunt, cell: Cell, genes: Array, variable: Node) -> Profile:
+    here = float(_measure(cell.part(genes, variable)).item())
+    logarithmic = here > 0 and variable.domain not in INTEGER_DOMAINS
+    if logarithmic:
+        reach = _DECADES + abs(np.log10(here))
+        line = here * np.logspace(-reach, reach, _POINTS)
+    else:
+        line = here + np.linspace(-2, 2, _POINTS) * max(abs(here), 2)
+        line = np.unique(line.round()) if variable.domain in INTEGER_DOMAINS else line
+    points = genes.repeat(len(line), axis=1)
+    rows = cell.rows[variable]
+    points[rows] = genes[rows] * (line / here) if here else line
+    seen = screening.screen(cell, points, hunt.meter, careful=True)
+    kept = np.isclose(_measure(seen.scope[variable])[: len(line)], line, rtol=1e-9, atol=0)
+    margins = np.fmin.reduce(seen.margins)
+    kept &= (
+        seen.admissible & (seen.noise.max(axis=0) < 1e-3) & np.isfinite(margins) & ~seen.exhausted
+    )
+    pairs = zip(line[kept].tolist(), margins[kept].round(12).tolist(), strict=True)
+    return Profile(variable.name, tuple(pairs), here, logarithmic)
+
+
+def _descend(
+    hunt: Hunt, cell: Cell, genes: Array, rounds: int, cost: Cost, targets: list[Node] | None = None
+) -> Descent:
+    descent = Descent(cell, genes, hunt.generator(8), hunt.meter, cost=cost, targets=targets)
+    with hunt.meter.allowance(_WORK / 2):
+        for _ in range(rounds):
+            descent.step()
+    return descent
+
+
+def _sharp_constant(hunt: Hunt, cell: Cell, genes: Array, catch: Catch) -> SharpConstant | None:
+    """The greatest ratio of the sides found, for an inequality between positive quantities."""
+    goal = cell.instance.goals[catch.violation.conclusion]
+    pair = ordered(goal)
+    if pair is None or any(side.shape for side in pair):
+        return None
+
+    def cost(seen: Screened, margin: Array) -> Array:
+        return np.where(seen.scope[pair[1]][: len(margin)] > 0, margin, NO_MARGIN)
+
+    descent = _descend(hunt, cell, genes, _SHARP_ROUNDS, cost, [goal])
+    margin, best = descent.values.min(), descent.best[:, :1]
+    # If the ratio falls back when extreme values do, it has no bound that a constant could meet.
+    extreme = (best != 0) & ((abs(best) > _EXTREME) | (abs(best) < 1 / _EXTREME))
+    nearer = np.where(extreme, np.sign(best) * abs(best) ** 0.8, best)
+    before = screening.screen(cell, nearer, hunt.meter, targets=[goal]).margins.item()
+    if not -0.999 < margin < 0 or (1 + before) > 1.01 * (1 + margin):
+        return None
+    side: Literal["left", "right"] = "right" if goal.args[1] is pair[1] else "left"
+    return SharpConstant(side, 1 + float(f"{-2 * margin / (1 + margin):.4g}"))
+
+
+def _boundary(
+    hunt: Hunt, cell: Cell, genes: Array, variable: Node, direction: int
+) -> Boundary | None:
+    """The least (1) or greatest (-1) value at which the claim still fails, if there is one."""
+
+    def cost(seen: Screened, margin: Array) -> Array:
+        place = np.arcsinh(_measure(seen.scope[variable])[: len(margin)] * _RUNAWAY)
+        # A deeper failure is slightly rewarded, since it makes room for the next move.
+        room = all_of(seen.scope, cell.plan.unsolved).margin[: len(margin)]
+        clear = (margin < -_CLEAR) & (room > _CLEAR)
+        return np.where(clear, direction * place + _REWARD * margin - NO_MARGIN, margin)
+
+    best = _descend(hunt, cell, genes, _BOUNDARY_ROUNDS, cost).best[:, :1]
+    seen = screening.screen(cell, best, hunt.meter)
+    value = float(_measure(seen.scope[variable]).item())
+    # Where the margin is still large, it was a hypothesis or the budget that stopped the descent.
+    smooth = variable.domain not in INTEGER_DOMAINS
+    if not 1 / _RUNAWAY < abs(value) < _RUNAWAY or (smooth and seen.worst.item() < -1e-3):
+        return None
+    exact, values = Exact(256), cell.values(seen.scope, 1)
+    for digits in (4, 5, 6, 8, 12):
+        rounded = entrywise(lambda x, n: to_digits(meant_by(x), n), 2)(values, digits)
+        with exact.active():
+            point = cell.point(cell.scope(exact, rounded, hunt.meter, cell.steps))
+        if point and certify.decide(point, hunt.meter, _WORK, statistical=False).violation:
+            fails: Literal["above", "below"] = "above" if direction > 0 else "below"
+            return Boundary(variable.name, float(f"{value:.5g}"), fails, witnesses.write(point))
+    return None

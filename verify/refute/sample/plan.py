@@ -1,0 +1,213 @@
+"""Compiling hypotheses into an order of construction. It only proposes; every point is checked.
+
+Equations are solved for a variable. Each inequality becomes a bound on the last of its variables
+to be drawn, and the order is chosen so that it is linear in that one where possible.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from verify.language.node import ONE, TRUE, ZERO, Node, equal, make, walk
+from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.shapes import is_integer
+from verify.language.substitution import substitute
+from verify.refute.evaluate.extensions import preimage
+from verify.refute.evaluate.ranges import ordered
+from verify.refute.lower.instance import LOOPS, Instance
+from verify.refute.lower.linear import constant_part, linear_part, spread
+from verify.refute.lower.tidying import tidy
+from verify.refute.sample.bounds import Bound, bounds_on, pieces, solution
+
+_MOST_IMPLIED, _LONGEST_REACH = 32, 5000
+# The arguments that say how far each kind of loop runs.
+_LIMITS = {"at": slice(1, 2), "sum": slice(1, 3), "forall": slice(1, 2), "exists": slice(1, 2)}
+
+
+class Step(NamedTuple):
+    variable: Node
+    bounds: tuple[Bound, ...] = ()
+    # The value that an equation gives it. Where that has none, it is drawn like any other.
+    value: Node | None = None
+    # An equation to meet numerically, by moving the variable once it is drawn.
+    equation: Node | None = None
+
+
+@dataclass(eq=False)
+class _Piece:
+    current: Node
+    # The part of a hypothesis that it came from; None if it only steers.
+    origin: Node | None
+
+
+class Plan:
+    def __init__(self, instance: Instance, variant: int = 0) -> None:
+        """Variants differ in which variables the equations are solved for."""
+        self.instance, self._variant = instance, variant
+        self._free = [v for v in instance.variables if v not in instance.dimensions]
+        self._pieces = [_Piece(part, part) for part in self._required()]
+        self._pieces += [_Piece(part, None) for tip in instance.advice() for part in pieces(tip)]
+        if variant:
+            # A goal `a != b` fails only on the equation.
+            ties = [equal(*goal.args) for goal in instance.goals if goal.op == "ne"]
+            self._pieces += [_Piece(tie, None) for tie in ties[:1]]
+        # Hypotheses about the sizes alone, which are chosen before anything is drawn.
+        self.on_sizes = [
+            piece.current
+            for piece in self._pieces
+            if piece.origin and piece.current.free and not set(piece.current.free) & set(self._free)
+        ]
+        # Inequalities that construction does not ensure.
+        self.unsolved: list[Node] = []
+        solved = self._solve_equations()
+        self.steps = (*reversed(self._order()), *reversed(solved))
+
+    @cached_property
+    def counters(self) -> tuple[Node, ...]:
+        """The integers that set the length of a loop, and so must stay small."""
+        found = {v for limit in self._limits for v in limit.free} - set(self.instance.dimensions)
+        return tuple(
+            v for v in self.instance.variables if v in found and v.domain in INTEGER_DOMAINS
+        )
+
+    @cached_property
+    def fallible(self) -> list[Node]:
+        """The hypotheses that a constructed point may still break. A lone constant bound cannot."""
+        lone = {s.variable for s in self.steps if len(s.bounds) == 1 and s.equation is None}
+        checks = (hypothesis.check for hypothesis in self.instance.hypotheses)
+        return [c for c in checks if not (ordered(c) and c.args[0] in lone and c.args[1] is ZERO)]
+
+    @cached_property
+    def strict(self) -> list[Node]:
+        """The parts of those hypotheses that a tie may break, so that no rounding is forgiven."""
+        parts = (part for check in self.fallible for part in pieces(check))
+        return [part for part in parts if not _admits_ties(part)]
+
+    @cached_property
+    def edges(self) -> list[Node]:
+        """The unsolved hypotheses that are cheap enough to bisect on."""
+        return [p for p in self.unsolved if not any(node.op in LOOPS for node in walk(p))]
+
+    @property
+    def is_stepwise(self) -> bool:
+        """Whether a horizon means anything to it."""
+        return bool(self.counters) or any(v.sort is Sort.SEQUENCE for v in self.instance.variables)
+
+    @cached_property
+    def reach(self) -> int:
+        """The most steps that a number written in the statement may ask of a loop."""
+        checks = [hypothesis.check for hypothesis in self.instance.hypotheses]
+        written = [limit for limit in self._limits if limit.depth < 4 or is_integer(limit)]
+        written += [c for c in checks if c.free and set(self.counters).issuperset(c.free)]
+        numbers = [abs(node.data) for node in walk(*written) if node.op == "number"]
+        return int(max((number for number in numbers if number <= _LONGEST_REACH), default=0))
+
+    @cached_property
+    def _limits(self) -> list[Node]:
+        return [arg for n in self.instance.nodes for arg in n.args[_LIMITS.get(n.op, slice(0))]]
+
+    def _required(self) -> list[Node]:
+        ways = map(self.instance.way_to_meet, self.instance.hypotheses)
+        return list(dict.fromkeys(part for way in ways for part in pieces(way)))
+
+    def _solve_equations(self) -> list[Step]:
+        steps = []
+        for piece in list(self._pieces):
+            step = self._best_solution(piece.current) if piece.current.op == "eq" else None
+            if step is not None and step.value is not None:
+                steps.append(step)
+                self._free.remove(step.variable)
+                self._pieces.remove(piece)
+                for other in self._pieces:
+                    other.current = substitute(other.current, {step.variable: step.value})
+        return steps
+
+    def _best_solution(self, equation: Node) -> Step | None:
+        left, right = equation.args
+        shape = left.shape or right.shape
+        ranked: list[tuple[tuple[bool, bool, int], Step]] = []
+        candidates = [v for v in equation.free if v in self._free and v.sort is Sort.VALUE]
+        for unknown in candidates[:: -1 if self._variant % 2 else 1]:
+            if unknown.shape != shape:
+                continue
+            if (solved := solution(left, right, unknown)) is not None:
+                whole, value = unknown.domain in INTEGER_DOMAINS, spread(solved[0], shape)
+                value = make("floor", value + ONE / 2) if whole else value
+                bare = unknown in equation.args and not self._variant % 2
+                ranked.append(((whole, bool(solved[1].free), not bare), Step(unknown, value=value)))
+            elif len(shape) == 1 and (linear := linear_part(left - right, unknown)) is not None:
+                matrix = make("lambda", unknown, linear, data="")
+                value = preimage(matrix, -constant_part(left - right, unknown))
+                ranked.append(((False, True, 2), Step(unknown, value=value)))
+        return min(ranked, key=lambda item: item[0])[1] if ranked else None
+
+    def _order(self) -> list[Step]:
+        """The steps from last to first."""
+        steps, implied = [], 0
+        read: dict[tuple[_Piece, Node], list[Bound] | None] = {}
+
+        def bounds(piece: _Piece, unknown: Node) -> list[Bound] | None:
+            if (piece, unknown) not in read:
+                read[piece, unknown] = bounds_on(piece.current, unknown)
+            return read[piece, unknown]
+
+        def takes(piece: _Piece, unknown: Node) -> bool:
+            return _can_move(piece.current, unknown) or bounds(piece, unknown) is not None
+
+        def reluctance(unknown: Node) -> tuple[int, bool, bool, int]:
+            own = [piece for piece in self._pieces if unknown in piece.current.free]
+            lost = [
+                piece
+                for piece in own
+                if piece.origin
+                and not takes(piece, unknown)
+                and any(takes(piece, v) for v in piece.current.free if v in self._free)
+            ]
+            equations = sum(_can_move(piece.current, unknown) for piece in own)
+            crowded = len(lost) + max(equations - 1, 0)
+            return crowded, unknown in self.counters, unknown.domain in INTEGER_DOMAINS, len(own)
+
+        while self._free:
+            unknown = min(self._free[:: 1 if self._variant % 2 else -1], key=reluctance)
+            self._free.remove(unknown)
+            own = [piece for piece in self._pieces if unknown in piece.current.free]
+            self._pieces = [piece for piece in self._pieces if piece not in own]
+            found = tuple(bound for piece in own for bound in bounds(piece, unknown) or ())
+            equations = [piece.current for piece in own if _can_move(piece.current, unknown)]
+            steps.append(Step(unknown, found, equation=next(iter(equations), None)))
+            self._give_up(piece for piece in own if bounds(piece, unknown) is None)
+            for needed in _room(found)[: _MOST_IMPLIED - implied]:
+                self._pieces.append(_Piece(needed, None))
+                implied += 1
+        self._give_up(piece for piece in self._pieces if piece.origin not in self.on_sizes)
+        return steps
+
+    def _give_up(self, left_over: Iterable[_Piece]) -> None:
+        self.unsolved += [p.origin for p in left_over if p.origin and p.origin.op != "eq"]
+
+
+def _admits_ties(proposition: Node) -> bool:
+    if proposition.op in {"and", "or"}:
+        return all(map(_admits_ties, proposition.args))
+    if proposition.op in {"forall", "exists"}:
+        return _admits_ties(proposition.args[2])
+    return proposition.op in {"le", "ge", "eq", "true"}
+
+
+def _can_move(equation: Node, unknown: Node) -> bool:
+    """Whether moving this variable along a line can meet the equation."""
+    scalar = equation.op == "eq" and not any(side.shape for side in equation.args)
+    return scalar and unknown.domain in {"real", "positive"}
+
+
+def _room(bounds: tuple[Bound, ...]) -> list[Node]:
+    """What the earlier variables must meet to leave room between the bounds (Fourier-Motzkin)."""
+    plain = [bound for bound in bounds if bound.counter is None and not bound.offset]
+    needs = [
+        tidy(make("gt" if low.strict or high.strict else "ge", high.value, low.value))
+        for low in plain
+        for high in plain
+        if (low.direction, high.direction) == (1, -1)
+    ]
+    return [need for need in needs if need is not TRUE and need.free]

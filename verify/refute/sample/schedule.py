@@ -1,0 +1,129 @@
+"""Which families, sizes and horizons are tried, and in what order: the simplest first."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from verify.language.claims import UserFamily
+from verify.language.node import Node, walk
+from verify.language.statement import Statement
+from verify.refute.certify.judging import all_of
+from verify.refute.evaluate import truth
+from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.evaluate.work import Meter
+from verify.refute.families.catalogue import FAMILIES
+from verify.refute.lower.instance import Instance, abstract_variables
+from verify.refute.sample.cells import Cell
+from verify.refute.sample.plan import Plan
+
+_MOST_INSTANCES, _MOST_TRIED, _LARGEST = 12, 40, 100_000
+# Ranges of sizes. Cells take turns in `_TIERS`; each size is in that range or is small.
+_SIZES = np.array([(1, 1), (2, 2), (3, 3), (4, 8), (9, 30), (31, 400)])
+_TIERS, _CANDIDATES = (3, 2, 4, 3, 5, 2), 512
+_HORIZONS = (4, 12, 64, 24, 2, 64)
+# The most operations at one point, unless the hypotheses leave no smaller size.
+_EFFORT, _EFFORT_IN_LOOPS = 20_000, 1_200
+
+
+class Schedule:
+    def __init__(
+        self, statement: Statement, users: Sequence[UserFamily], meter: Meter, scale: float
+    ) -> None:
+        self._meter = meter
+        # Parts of the statement that ruled out a choice of families.
+        self.obstacles: list[Node] = []
+        wanted = len(users) + round(_MOST_INSTANCES * math.sqrt(scale))
+        instances = list(itertools.islice(self._instances(statement, users), wanted))
+        self.plans = [Plan(instance) for instance in instances]
+        stated = any(hypothesis.source.op == "eq" for i in instances for hypothesis in i.hypotheses)
+        stated = stated or any(goal.op == "ne" for i in instances for goal in i.goals)
+        if len(instances) == 1 and stated:
+            self.plans.append(Plan(instances[0], variant=1))
+
+    def cells(self, generator: np.random.Generator) -> Iterator[Cell]:
+        """An endless stream, unless no sizes meet the hypotheses."""
+        for turn in itertools.count():
+            found = False
+            for place, plan in enumerate(self.plans):
+                phase = turn + place
+                tier = turn if turn < 2 else _TIERS[phase % len(_TIERS)]
+                horizon = _HORIZONS[turn and phase % len(_HORIZONS)] if plan.is_stepwise else 0
+                literal = not plan.instance.dimensions and turn % 4 == 3
+                cells = (
+                    Cell(plan, s, horizon, literal) for s in self._sizes(plan, tier, generator)
+                )
+                limit, cell = _EFFORT_IN_LOOPS if plan.instance.has_loops else _EFFORT, None
+                for cell in cells:
+                    if cell.slow_effort <= limit:
+                        break
+                if cell is not None:
+                    found = True
+                    yield cell
+            if not found:
+                return
+
+    def _instances(self, statement: Statement, users: Sequence[UserFamily]) -> Iterator[Instance]:
+        abstract = abstract_variables(statement)
+        names = [
+            [*(f.name for f in users if f.stands_for is v), *FAMILIES[str(v.domain)]]
+            for v in abstract
+        ]
+        for picks in itertools.islice(_spread(list(map(len, names))), _MOST_TRIED):
+            self._meter.spend(10_000)
+            choice = {v: own[pick] for v, own, pick in zip(abstract, names, picks, strict=True)}
+            instance = Instance(statement, choice, users)
+            self.obstacles += instance.uncertified
+            if not instance.uncertified:
+                yield instance
+
+    def _sizes(
+        self, plan: Plan, tier: int, generator: np.random.Generator
+    ) -> list[dict[Node, int]]:
+        """A few choices that the hypotheses allow, near this tier; the last is the smallest."""
+        dimensions = plan.instance.dimensions
+        shape = (len(dimensions), _CANDIDATES)
+        tiers = np.where(generator.random(shape) < 0.7, tier, generator.integers(3, size=shape))
+        tiers[:, _CANDIDATES // 2 :] = generator.integers(len(_SIZES), size=shape)[:, ::2]
+        tiers[:, 0] = tier if tier < 2 else tiers[:, 0]
+        sizes = generator.integers(_SIZES[tiers, 0], _SIZES[tiers, 1] + 1)
+        if plan.on_sizes:
+            sizes = self._allowed(plan, sizes, generator)
+        order = [
+            *range(min(sizes.shape[1], 8 * bool(tier))),
+            *np.argsort(sizes.sum(axis=0), kind="stable")[:1],
+        ]
+        return [dict(zip(dimensions, sizes[:, k].tolist(), strict=True)) for k in order]
+
+    def _allowed(self, plan: Plan, sizes: Array, generator: np.random.Generator) -> Array:
+        """The columns that meet the hypotheses, helped along by the numbers that those mention."""
+        numbers = [node.data for node in walk(*plan.on_sizes) if node.op == "number"]
+        special = [max(int(x) + step, 1) for x in numbers if x < _LARGEST for step in (0, 1, 2, -1)]
+        for row, dimension in zip(sizes, plan.instance.dimensions, strict=True):
+            if special and any(dimension in part.free for part in plan.on_sizes):
+                forced = 16 + np.flatnonzero(generator.random(_CANDIDATES - 16) < 0.5)
+                row[forced] = generator.choice(special, len(forced))
+        floats = Floats()
+        with floats.active():
+            scope = new_scope(floats, {}, self._meter, 0)
+            scope.update(zip(plan.instance.dimensions, sizes.astype(float), strict=True))
+            return sizes[:, all_of(scope, plan.on_sizes).may_be(truth.TRUE)]
+
+
+def _spread(counts: list[int]) -> Iterator[tuple[int, ...]]:
+    """Every option of each kind at least once, and then all combinations, the simplest first."""
+    longest = max(counts, default=1)
+    aligned = (tuple(turn % count for count in counts) for turn in range(longest))
+    rising = (
+        picks
+        for top in range(longest)
+        for picks in itertools.product(*(range(min(count, top + 1)) for count in counts))
+        if top in picks
+    )
+    seen = set()
+    for picks in itertools.chain(aligned, rising):
+        if picks not in seen:
+            seen.add(picks)
+            yield picks

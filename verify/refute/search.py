@@ -1,0 +1,194 @@
+"""The whole attack on one claim: stored witnesses, the screen, directed searches and trials."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import replace
+
+from verify.language.claims import Claim, UserFamily
+from verify.language.node import walk
+from verify.language.operators import Sort
+from verify.language.statement import Statement
+from verify.language.substitution import substitute
+from verify.refute.attacks.chords import rationalise_suspects
+from verify.refute.attacks.descent import descend
+from verify.refute.attacks.hunt import SEEMS_TO_FAIL, Hunt
+from verify.refute.attacks.integers import search_integers
+from verify.refute.attacks.pinpointing import pinpoint
+from verify.refute.attacks.regime import seek_regime
+from verify.refute.attacks.simple_points import try_simple_points
+from verify.refute.attacks.sweep import sweep
+from verify.refute.certify import witness as witnesses
+from verify.refute.evaluate.ranges import range_of
+from verify.refute.evaluate.work import OutOfTimeError, OutOfWorkError
+from verify.refute.findings import DEFAULT_SCREEN, DEFAULT_TRIALS, Findings, Options, Origin
+from verify.refute.repair.shrinking import shrink
+from verify.refute.repair.survey import survey
+from verify.refute.sample.cells import Cell
+from verify.refute.sample.schedule import Schedule
+from verify.refute.trials.tally import Tally
+from verify.refute.trials.trials import Trials
+
+_ABSTRACT = {Sort.FUNCTION, Sort.LAW}
+_LEAST_CELLS, _CELLS_PER_PLAN, _RETRIES = 12, 3, 2
+
+
+def search(claim: Claim, options: Options) -> Findings:
+    """Attack the claim within the budget. A refuted claim still gets its trials."""
+    return _Search(claim, options).run()
+
+
+def _vetted(hunt: Hunt) -> tuple[UserFamily, ...]:
+    """The author's families, without any whose stated conditions a search can refute."""
+    kept = []
+    for family in hunt.claim.families:
+        promised = [
+            substitute(part, {family.stands_for: family.formula}) for part in family.ensures
+        ]
+        hypotheses = hunt.claim.statement.hypotheses
+        setting = [part for part in hypotheses if not any(v.sort in _ABSTRACT for v in part.free)]
+        options = Options(hunt.options.seed, trials=0, deadline=hunt.options.deadline)
+        promise = promised and Claim(Statement((*setting, *family.given), tuple(promised)))
+        if promise and (broken := search(promise, options).violation):
+            hunt.warnings.append(
+                f"The family {family.name} was not used: it does not ensure "
+                f"{family.ensures[broken.conclusion]} at {dict(broken.witness)}."
+            )
+        else:
+            kept.append(family)
+    return tuple(kept)
+
+
+def _unstated_convexity(statement: Statement) -> list[str]:
+    """Trials can take a proximal step only on a convex function, whatever the hypotheses allow."""
+    parts = (*statement.hypotheses, *statement.conclusions)
+    classes = {"convex", "strongly_convex"}
+    stated = {
+        n.args[0] for n in walk(*statement.hypotheses) if n.op == "property" and n.data in classes
+    }
+    return [
+        f"Trials tried only a convex {function}, as prox needs, but no hypothesis says that it is. "
+        f"Add convex({function}) to `given`."
+        for function in dict.fromkeys(n.args[0] for n in walk(*parts) if n.op == "prox")
+        if function not in stated
+        and (function.op == "lambda" or function.domain == "differentiable")
+    ]
+
+
+class _Search:
+    def __init__(self, claim: Claim, options: Options) -> None:
+        usual = min(claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS)
+        self._wanted = usual if options.trials is None else options.trials
+        self._to_screen = (
+            DEFAULT_SCREEN * usual // DEFAULT_TRIALS if options.screen is None else options.screen
+        )
+        self._hunt = Hunt(claim, options)
+        self._tally = Tally()
+        self._findings = Findings(digits=options.digits, trials_wanted=self._wanted)
+        self._obstacle = ""
+
+    def run(self) -> Findings:
+        hunt = self._hunt
+        try:
+            self._attack()
+        except OutOfTimeError:
+            self._findings = replace(self._findings, timed_out=True)
+        except (OutOfWorkError, RecursionError):
+            self._obstacle = "the statement is too large to evaluate"
+        tallied = self._tally.report(self._findings)
+        return replace(
+            tallied,
+            violation=hunt.catch and hunt.catch.violation,
+            admissible_point=hunt.admissible_point,
+            cause=self._cause(),
+            warnings=tuple(dict.fromkeys([*hunt.warnings, *tallied.warnings])),
+        )
+
+    def _attack(self) -> None:
+        hunt, directed = self._hunt, self._hunt.options.shard == 0
+        hunt.families = _vetted(hunt)
+        hunt.warnings += _unstated_convexity(hunt.claim.statement)
+        if directed and not hunt.options.cold:
+            self._try_stored()
+        cells, spare = self._cells()
+        if directed:
+            try_simple_points(hunt, cells)
+        leads, closest = sweep(hunt, cells, self._to_screen, self._tally), []
+        if directed and not hunt.settled:
+            closest = descend(hunt, leads)
+        if directed and not hunt.settled:
+            pinpoint(hunt, closest + leads)
+        if directed and not hunt.settled:
+            search_integers(hunt, closest + leads)
+        wanted = not hunt.settled and (directed or self._wanted)
+        regime = seek_regime(hunt, cells, spare) if wanted else None
+        # An erratum is said to be false, so it is worth further and longer attempts.
+        while (
+            directed
+            and hunt.claim.kind == "erratum"
+            and hunt.catch is None
+            and hunt.attempt < _RETRIES
+        ):
+            hunt.attempt, hunt.scale = hunt.attempt + 1, 2 * hunt.scale
+            more = [*cells[: len(cells) // 2], *itertools.islice(spare, len(cells))]
+            descend(hunt, sweep(hunt, more, self._to_screen << hunt.attempt, self._tally))
+        rationalise_suspects(hunt)
+        shrink(hunt, cells)
+        caught = hunt.catch
+        Trials(hunt, self._wanted, self._tally).run(cells, spare, closest, regime)
+        if hunt.catch is not caught:
+            shrink(hunt, cells)
+        if hunt.catch is not None and hunt.catch.violation.outcome == "refuted":
+            self._findings = survey(hunt, hunt.catch, self._findings)
+
+    def _try_stored(self) -> None:
+        hunt, claim = self._hunt, self._hunt.claim
+        stored: list[tuple[Origin, object]] = [("remembered", w) for w in hunt.options.remembered]
+        if claim.witness:
+            stored.insert(0, ("pinned", claim.witness))
+        for origin, witness in stored:
+            try:
+                point = witnesses.read(claim.statement, witness, hunt.families)
+                if hunt.settled:
+                    return
+                problem = hunt.offer(point, None, origin=origin, statistical=True).reason
+            except witnesses.MalformedError as error:
+                problem = str(error)
+            if problem and origin == "pinned":
+                hunt.warnings.append(f"The pinned witness is no counterexample: {problem}.")
+
+    def _cells(self) -> tuple[list[Cell], Iterator[Cell]]:
+        """The cells to search, and more for the trials to fall back on."""
+        hunt = self._hunt
+        schedule = Schedule(hunt.claim.statement, hunt.families, hunt.meter, hunt.scale)
+        self._obstacle = _obstacle(schedule)
+        stream = schedule.cells(hunt.generator(0))
+        per_plan = _CELLS_PER_PLAN - (hunt.scale < 1)
+        drawn = itertools.islice(stream, max(_LEAST_CELLS, per_plan * len(schedule.plans)))
+        distinct = {(c.plan, *c.sizes.values(), c.horizon, c.literal): c for c in drawn}
+        return list(distinct.values()), stream
+
+    def _cause(self) -> str:
+        hunt, tally, late = self._hunt, self._tally, self._findings.timed_out
+        if hunt.catch is None and (hunt.suspects or hunt.unconfirmed):
+            return hunt.unconfirmed or SEEMS_TO_FAIL
+        if tally.counted >= self._wanted or (late and tally.counted):
+            return ""
+        if self._obstacle or late:
+            return self._obstacle
+        share = f"only {tally.counted}" if tally.counted else "none"
+        if tally.undecided:
+            return f"{share} of the {tally.counted + tally.undecided} trials could be decided"
+        return f"{share} of the points drawn met the hypotheses, and {self._wanted} were wanted"
+
+
+def _obstacle(schedule: Schedule) -> str:
+    """What, if anything, is bound to stand in the way of trials."""
+    if not schedule.plans:
+        return f"{schedule.obstacles[0]} cannot be certified at any point"
+    for node in schedule.plans[0].instance.nodes:
+        if node.op in {"forall", "exists"}:
+            span = range_of(*node.args)
+            endless = node.op == "forall" and not span.closing and span.settles_after is None
+            if span.floor is None or endless:
+                return f"trials cannot run through every value of {node.args[0]}"
+    return ""

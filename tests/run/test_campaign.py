@@ -26,14 +26,14 @@ def honest(options):
 class Scripted:
     def __init__(self, numeric=honest, proof=None, jobs=1):
         self.numeric, self.proof, self.jobs = numeric, proof or Outcome(Attempt()), jobs
-        self.shards, self.seconds, self.titles = [], [], []
+        self.shards, self.seconds, self.asked = [], [], []
 
     def capacity(self):
         return self.jobs
 
     def submit(self, task):
         stated, *options = task.arguments
-        self.titles.append(stated.title)
+        self.asked.append((str(stated.statement), "numeric" if options else "proof"))
         self.shards += options
         self.seconds += [task.seconds] * len(options)
         future = Future()
@@ -45,7 +45,7 @@ def prepare(pool, claims=None, folder=None, known=None, **settings):
     catalogue, chosen = Catalogue(), Settings(**settings)
     claims = claims or {"a": claim(x**2 >= 0)}
     catalogue.add([(id, stated, Place()) for id, stated in claims.items()])
-    campaign = Campaign(pool, chosen, Memory(folder, chosen), known or {})
+    campaign = Campaign(pool, chosen, Memory(folder, reuse=not chosen.cold), known or {})
     return campaign, catalogue.needed(claims)
 
 
@@ -67,8 +67,8 @@ def test_shards_add_up_and_do_not_depend_on_the_workers(trials, screen):
 def test_seeds_follow_from_the_runs_seed_and_the_id():
     def seeds(seed, ids):
         pool = Scripted()
-        run(pool, {id: claim(x >= 0, title=id) for id in ids}, seed=seed)
-        return dict(zip(pool.titles[1::2], (shard.seed for shard in pool.shards), strict=True))
+        run(pool, {id: claim(x >= 0) for id in ids}, seed=seed)
+        return dict(zip(ids, (shard.seed for shard in pool.shards), strict=True))
 
     assert seeds(1, "ab")["b"] == seeds(1, "b")["b"]
     assert len({*seeds(1, "ab").values(), *seeds(2, "ab").values()}) == 4
@@ -114,7 +114,7 @@ def test_an_interrupted_campaign_resumes_where_it_stopped(tmp_path):
     campaign, entries = prepare(Scripted(), folder=tmp_path, trials=5000)
     list(islice(campaign.run(entries), 5))
     assert campaign.results == {}
-    (journal,) = (tmp_path / ".memory").iterdir()
+    (journal,) = (tmp_path / ".memory").glob("*numeric*")
     journal.write_text(journal.read_text() + '\n[4, {"tri')
 
     for changed in ({"seed": 1}, {"claims": {"a": claim(x**2 >= 1)}}):
@@ -122,13 +122,14 @@ def test_an_interrupted_campaign_resumes_where_it_stopped(tmp_path):
         run(other, folder=tmp_path, trials=5000, **changed)
         assert len(other.shards) == 10
     pool = Scripted()
-    assert run(pool, folder=tmp_path, trials=5000) == run(Scripted(), trials=5000)
+    whole = replace(run(Scripted(), trials=5000)["a"], reused=("proof", "numeric"))
+    assert run(pool, folder=tmp_path, trials=5000) == {"a": whole}
     assert [shard.shard for shard in pool.shards] == [4, 5, 6, 7, 8, 9]
 
 
 def test_remembered_witnesses_are_passed_on_unless_the_run_is_cold(tmp_path):
     earlier = replace(run(Scripted())["a"], witness={"x": "2"})
-    Memory(tmp_path, Settings()).save([earlier])
+    Memory(tmp_path).save([earlier])
     for cold, expected in ((False, ({"x": "1"}, {"x": "2"})), (True, ())):
         pool = Scripted()
         run(pool, folder=tmp_path, known={"a": {"x": "1"}}, cold=cold)
@@ -136,12 +137,54 @@ def test_remembered_witnesses_are_passed_on_unless_the_run_is_cold(tmp_path):
 
 
 def test_claims_that_were_slow_last_time_start_first(tmp_path):
-    memory = Memory(tmp_path, Settings())
-    memory.seconds.update(a=1, b=9, c=3)
-    memory.save([])
+    (tmp_path / ".memory").mkdir()
+    (tmp_path / ".memory/notes.json").write_text('{"format":1,"seconds":{"a":1,"b":9,"c":3}}')
     pool = Scripted()
-    run(pool, {id: claim(x >= 0, title=id) for id in "abc"}, tmp_path)
-    assert pool.titles[::2] == ["b", "c", "a"]
+    run(pool, {"a": claim(x >= 1), "b": claim(x >= 9), "c": claim(x >= 3)}, tmp_path)
+    assert [text for text, _ in pool.asked[::2]] == ["x >= 9", "x >= 3", "x >= 1"]
+
+
+class Proving(Scripted):
+    """Proves every claim but x >= 0, from all that it cites."""
+
+    def submit(self, task):
+        stated = task.arguments[0]
+        text, cited = str(stated.statement), tuple(c.statement for c in stated.cites)
+        checked = Checked({}, vacuous=text == "x >= 7", cited=cited)
+        self.proof = Outcome(Attempt(None if text == "x >= 0" else checked), seconds=60)
+        return super().submit(task)
+
+
+@pytest.mark.parametrize("jobs", [1, 2, 20])
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_numeric_search_is_told_of_outright_proofs_alone(jobs, order):
+    unproved, lemma, assumed = claim(x >= 0), claim(x >= 1), axiom(x >= 2)
+    corollary, conditional = claim(x >= 3, by=lemma), claim(x >= 4, by=[lemma, unproved])
+    claims = [unproved, lemma, assumed, corollary, conditional, claim(x >= 5, by=conditional)]
+    claims += [claim(x >= 6, by=assumed), claim(x >= 7), erratum(x >= 8)]
+    claims += [claim(x >= 9, by=corollary)]
+    pool = Proving(jobs=jobs)
+    results = run(pool, {str(place): stated for place, stated in enumerate(claims[::order])})
+    attacked = [text for text, engine in pool.asked if engine == "numeric"]
+    told = {text for text, shard in zip(attacked, pool.shards, strict=True) if shard.proved}
+    assert told == {"x >= 1", "x >= 3", "x >= 9"}
+    assert len(attacked) == len(results) == len(claims)
+
+
+def test_a_slow_proof_search_takes_no_time_from_the_numeric_one():
+    pool = Proving()
+    run(pool, timeout=60)
+    assert pool.seconds == [60]
+
+
+def test_a_claim_that_is_proved_and_refuted_is_an_internal_error(tmp_path):
+    def refute(options):
+        return Outcome(Findings(Violation("refuted", {"x": "0"}, 0, "")))
+
+    for _ in ("checked", "reused"):
+        result = run(Proving(refute), folder=tmp_path)["a"]
+        assert (result.verdict, result.as_expected) == ("inconclusive", False)
+        assert "The kernel proved the claim" in result.errors[0]
 
 
 def test_a_long_line_of_citations_is_settled_whatever_the_order():

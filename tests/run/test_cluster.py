@@ -52,7 +52,9 @@ def closed_port():
 
 
 def shards_done():
-    return sum(file.read_text().count("\n") for file in Path("reports/.memory").glob("*.jsonl"))
+    return sum(
+        file.read_text().count("\n") for file in Path("reports/.memory").glob("*numeric*.jsonl")
+    )
 
 
 BOTH_UP = """
@@ -106,8 +108,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(project, start):
     stuck = start(f"stuck 127.0.0.1:{port}", stdout=subprocess.PIPE)
     assert stuck.communicate(timeout=120)[0] == "True False 7\n"
 
+    earlier = shards_done()
     endless = start(client.replace("4000", "1e9"), stderr=subprocess.PIPE)
-    while not shards_done() and endless.poll() is None:
+    while shards_done() == earlier and endless.poll() is None:
         time.sleep(0.01)
     scheduling.kill()
     assert f"at tcp://127.0.0.1:{port}" in endless.communicate(timeout=120)[1].splitlines()[-1]

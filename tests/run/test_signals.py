@@ -35,7 +35,7 @@ def test_the_finished_claims_are_reported(real_project, door, send, number, stat
     command = [sys.executable, "-m", *door.split()]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, start_new_session=True, preexec_fn=heed_ctrl_c, **pipes) as run:
-        while len(list(Path("reports/.memory").glob("*.jsonl"))) < 2 and run.poll() is None:
+        while len(list(Path("reports/.memory").glob("*numeric*.jsonl"))) < 2 and run.poll() is None:
             time.sleep(0.005)
         send(run.pid, number)
         _, errors = run.communicate(timeout=60)

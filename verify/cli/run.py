@@ -82,7 +82,7 @@ def _show(run: Run) -> None:
     for claim in run.claims:
         colour = "magenta" if claim.verdict in FALSIFIED else "green" if claim.certificate else ""
         expected = "yes, an erratum" if claim.kind == "erratum" else "yes"
-        reason = Text(printable(evidence(claim)))
+        reason = Text(printable("reused: " * bool(claim.reused) + evidence(claim)))
         reason.truncate(_LONGEST_EVIDENCE, overflow="ellipsis")
         table.add_row(
             Text(printable(claim.id)),

@@ -42,11 +42,9 @@ class Driver:
         options = {name: config.getoption(f"verify_{name}") for name in RUN_OPTIONS}
         # A single test, named with ::, says nothing of which other claims should exist.
         paths = tuple(Path(argument) for argument in config.args if "::" not in argument)
-        request = Request.of(Selection(paths, config.getoption("keyword")), options)
-        if self._is_worker:
-            request = replace(request, jobs=1)
         with _as_usage_error():
-            self._session = Session(request)
+            request = Request.of(Selection(paths, config.getoption("keyword")), options)
+            self._session = Session(replace(request, jobs=1) if self._is_worker else request)
         self._session.catalogue.announce = self._announce
         config.add_cleanup((until_the_end := ExitStack()).close)
         until_the_end.enter_context(termination_as_interrupt())

@@ -14,6 +14,7 @@ from verify.report.wording import (
     failing_text,
     inputs,
     own_families,
+    reuse,
     title,
     violation_of,
 )
@@ -84,6 +85,7 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
         "Detail": text(violation.detail),
         "Precision": f"{arithmetic(violation)}; trials at {claim.trials.digits} digits",
         "Witness": violation.origin,
+        "Memory": text(reuse(claim)),
         "The author's families": ", ".join(map(code, own_families(claim, violation))),
         "Taken on trust": ", ".join(map(code, violation.trusted)),
         "Seed": str(seed),
@@ -108,7 +110,8 @@ def verdict_table(run: Run) -> str:
             verdict = f"**{verdict}, not as expected**"
         elif claim.kind != "claim":
             verdict += f" ({claim.kind.replace('erratum', 'expected to fail')})"
-        cells = (text(claim.id), text(title(claim)), verdict, text(basis(claim)))
+        grounds = basis(claim) + "; reused" * bool(claim.reused)
+        cells = (text(claim.id), text(title(claim)), verdict, text(grounds))
         rows.append(f"| {' | '.join(cells)} |")
     changes = (
         f"**{'Regression' if change.regression else 'Changed'}:** {code(change.id)}: "

@@ -35,6 +35,13 @@ STYLES: dict[Verdict, Style] = {
 }
 
 
+_REUSED = {
+    "proof": "the proof search's answer",
+    "numeric": "the numeric search's answer",
+    "cited": "the proof of a cited claim",
+}
+
+
 def title(result: ClaimResult) -> str:
     return result.title or result.id.rpartition(".")[2]
 
@@ -71,6 +78,12 @@ def basis(result: ClaimResult) -> str:
         "tested": trials(result),
         "vacuous": "contradictory hypotheses",
     }.get(result.verdict, result.cause)
+
+
+def reuse(result: ClaimResult) -> str:
+    """What was taken from an earlier run, as a sentence; empty if nothing was."""
+    parts = " and ".join(_REUSED.get(part, part) for part in result.reused)
+    return parts and f"Reused from an earlier run, and not checked again: {parts}."
 
 
 def in_group(results: Iterable[ClaimResult], group: str) -> list[ClaimResult]:

@@ -2,7 +2,7 @@
 
 Stored files must open in every later release. So a field, here or in `Findings`, is never renamed,
 removed or given a new meaning, and a new one has a default. Records hold no times or machine names,
-so the same claims, seed and options give the same file.
+so the same claims, seed and options give the same file, but for `reused`.
 """
 
 from collections.abc import Iterable, Mapping
@@ -148,6 +148,9 @@ class ClaimResult:
     errors: tuple[str, ...] = ()
     # The engines that ran out of time, from "proof" and "numeric".
     timed_out: tuple[str, ...] = ()
+    # What was taken from an earlier run and not checked again: the answer of the "proof" or the
+    # "numeric" engine, or the proof of a "cited" claim that this one's proof assumes.
+    reused: tuple[str, ...] = ()
     # A shell command that checks this claim again.
     reproduce: str = ""
 

@@ -1,99 +1,53 @@
-"""Running both engines on many claims: the order, the clocks, and what survives a failure."""
+"""Running both engines on many claims: what waits for what, and what goes first.
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+A claim's numeric search waits to learn whether the claim is proved outright, since it is then only
+a check on the kernel. That depends on the certificates alone, never on which task ended first.
+"""
 
-from verify.refute.findings import Findings, Witness
+from collections import deque
+from collections.abc import Iterator, Mapping, Sequence
+
+from verify.refute.findings import Witness
 from verify.results import ClaimResult, Settings
 from verify.run.catalogue import Entry
-from verify.run.engines import Attempt, numeric_task, proof_task
-from verify.run.memory import Memory, Shard
-from verify.run.shards import Layout
+from verify.run.memory import Memory
 from verify.run.verdicts import Evidence, cited_first, reconcile
-from verify.run.versions import versions
-from verify.run.workers import Outcome, Pool, Task, completed
-
-# With no --timeout, this stops a single task that is stuck. A long campaign has many tasks.
-BACKSTOP_SECONDS = 300.0
-
-
-class _Ticket(NamedTuple):
-    work: "_Work"
-    # None for the proof search.
-    shard: int | None
-    # The claim's numeric clock when the task was handed out.
-    started: float = 0.0
-
-
-class _Work:
-    """The tasks of one claim, and what has come back from them."""
-
-    def __init__(self, entry: Entry, layout: Layout, timeout: float | None, memory: Memory) -> None:
-        self.entry, self.layout, self._timeout, self._memory = entry, layout, timeout, memory
-        self._attempt = Attempt()
-        resumed = memory.finished_shards(entry)
-        self._shards = {shard.number: shard.findings for shard in resumed}
-        self.versions = {pair for s in resumed for pair in (s.versions or versions()).items()}
-        self._errors: dict[str, str] = {}
-        self._out_of_time = False
-        # Seconds of numeric search, with shards that ran side by side counted once.
-        self._clock = 0.0
-        self.longest = 0.0
-        # An axiom is taken on its author's word, so only its trials are run.
-        self._wants_proof = entry.claim.kind != "axiom"
-        self.total = self._wants_proof + layout.count
-        self.remaining = self.total - len(self._shards)
-
-    def tasks(self) -> Iterator[tuple[_Ticket, Task]]:
-        """Each is made only when a worker is free for it, so it gets the time that is left."""
-        claim = self.entry.claim
-        if self._wants_proof:
-            yield _Ticket(self, None), proof_task(claim, self._timeout or BACKSTOP_SECONDS)
-        unstarted = self.layout.count - len(self._shards)
-        for shard in (shard for shard in range(self.layout.count) if shard not in self._shards):
-            seconds = self._timeout - self._clock if self._timeout else BACKSTOP_SECONDS
-            self._out_of_time |= seconds <= 0
-            if self._out_of_time or "numeric" in self._errors:
-                self.remaining -= unstarted
-                return
-            unstarted -= 1
-            task = numeric_task(claim, self.layout.options(shard), seconds)
-            yield _Ticket(self, shard, self._clock), task
-
-    def receive(self, ticket: _Ticket, outcome: Outcome) -> None:
-        self.remaining -= 1
-        self.versions.update((outcome.versions or versions()).items())
-        self.longest = max(self.longest, outcome.seconds)
-        engine = "proof" if ticket.shard is None else "numeric"
-        if outcome.error:
-            self._errors.setdefault(engine, f"The {engine} search crashed: {outcome.error}")
-        elif ticket.shard is None:
-            self._attempt = Attempt(timed_out=True) if outcome.killed else outcome.value
-        elif outcome.killed:
-            self._out_of_time = True
-        else:
-            findings: Findings = outcome.value
-            self._clock = max(self._clock, ticket.started + outcome.seconds)
-            self._shards[ticket.shard] = findings
-            if not findings.timed_out:
-                self._memory.add_shard(self.entry, Shard(ticket.shard, findings, outcome.versions))
-
-    def evidence(self) -> Evidence:
-        shards = [self._shards[shard] for shard in sorted(self._shards)]
-        errors = tuple(self._errors[engine] for engine in sorted(self._errors))
-        return Evidence(self._attempt, self.layout.combine(shards, self._out_of_time), errors)
+from verify.run.work import NumericSearch, ProofSearch, Ticket, evidence, software
+from verify.run.workers import Pool, Task, completed
 
 
 class Campaign:
-    """Checks claims on a pool. `results` keeps those that finished, whatever stops the rest."""
+    """Checks claims on a pool. `results` keeps those that finished, whatever stops the rest.
+
+    With `side_by_side`, the numeric search waits for no proof, and is always the full one.
+    """
 
     def __init__(
-        self, pool: Pool, settings: Settings, memory: Memory, known: Mapping[str, Witness]
+        self,
+        pool: Pool,
+        settings: Settings,
+        memory: Memory,
+        known: Mapping[str, Witness],
+        *,
+        side_by_side: bool = False,
     ) -> None:
         self.results: dict[str, ClaimResult] = {}
         # The name and version of each piece of software behind the results.
         self.versions: set[tuple[str, str]] = set()
         self._pool, self._settings, self._memory, self._known = pool, settings, memory, known
+        self._side_by_side = side_by_side
+        self._entries: dict[str, Entry] = {}
+        # Each claim's place in an order that has it after those that it cites.
+        self._order: dict[str, int] = {}
+        self._proofs: dict[str, ProofSearch] = {}
+        # Whether a claim has a certificate, as have all that it assumes. Absent until known.
+        self._outright: dict[str, bool] = {}
+        # Claims whose proof search has ended, and that wait for those of the claims it assumes.
+        self._undecided: list[str] = []
+        self._attacks: dict[str, NumericSearch] = {}
+        self._shards: deque[Iterator[tuple[Ticket, Task]]] = deque()
+        # A claim waits here, with its evidence, for the verdicts of the claims that it cites.
+        self._finished: dict[str, Evidence] = {}
 
     def complete(self, entries: Sequence[Entry]) -> None:
         for _ in self.run(entries):
@@ -104,50 +58,84 @@ class Campaign:
 
         `entries` includes every claim that one of them cites.
         """
-        fresh = {e.record.id: self._work(e) for e in entries if e.record.id not in self.results}
-        # A claim waits here, with its evidence, for the claims that it cites.
-        finished: dict[str, Evidence] = {}
-        order = {id: place for place, id in enumerate(cited_first(e.record for e in entries))}
-        started: list[_Work] = []
+        self._entries |= {entry.record.id: entry for entry in entries}
+        self._order = {id: at for at, id in enumerate(cited_first(e.record for e in entries))}
+        unanswered = []
+        for entry in sorted(entries, key=self._expected_cost, reverse=True):
+            if (id := entry.record.id) not in self.results:
+                self._proofs[id] = ProofSearch(entry, self._settings, self._memory)
+                (self._undecided if self._proofs[id].is_done else unanswered).append(id)
+        self._advance()
+        for ticket, outcome in completed(self._pool, self._tasks(deque(unanswered))):
+            ticket.search.receive(ticket, outcome)
+            if isinstance(ticket.search, ProofSearch):
+                self._undecided.append(ticket.search.id)
+            self._advance()
+            under_way = sum(attack.progress for attack in self._attacks.values())
+            yield len(self.results) + len(self._finished) + under_way
+        self._advance()
 
-        def tasks() -> Iterator[tuple[_Ticket, Task]]:
-            for work in sorted(fresh.values(), key=self._expected_cost, reverse=True):
-                started.append(work)
-                yield from work.tasks()
+    def _tasks(self, unanswered: deque[str]) -> Iterator[tuple[Ticket, Task] | None]:
+        """Claims that are under way go before new ones. None when all wait for a running task."""
+        while True:
+            if self._shards:
+                yield from self._shards.popleft()
+            elif unanswered:
+                id = unanswered.popleft()
+                if not self._waits_for_proof(id):
+                    self._attack(id, proved=False)
+                yield self._proofs[id].task()
+            else:
+                yield None
 
-        def settle() -> None:
-            for work in [work for work in started if not work.remaining]:
-                started.remove(work)
-                self.versions |= work.versions
-                finished[work.entry.record.id] = work.evidence()
-                self._memory.seconds[work.entry.record.id] = round(work.longest, 2)
-            for id in sorted(finished, key=order.__getitem__):
-                record = fresh[id].entry.record
-                if all(cited in self.results for cited in record.cites):
-                    self.results[id] = reconcile(record, finished.pop(id), self.results)
+    def _waits_for_proof(self, id: str) -> bool:
+        """An erratum is said to be false, so it gets the full search whatever the kernel says."""
+        return not self._side_by_side and self._entries[id].claim.kind == "claim"
 
-        for ticket, outcome in completed(self._pool, tasks()):
-            ticket.work.receive(ticket, outcome)
-            settle()
-            under_way = sum(1 - work.remaining / work.total for work in started)
-            yield len(self.results) + len(finished) + under_way
-        settle()
+    def _advance(self) -> None:
+        """Take each claim as far as it can go without a worker."""
+        for id in sorted(self._undecided, key=self._order.__getitem__):
+            if (outright := self._is_outright(id)) is not None:
+                self._undecided.remove(id)
+                self._outright[id] = outright
+                if id not in self._attacks:
+                    checked = self._proofs[id].attempt.checked
+                    # Against a vacuous proof, only the full search for a point is any check.
+                    proved = outright and not (checked and checked.vacuous)
+                    self._attack(id, proved and self._waits_for_proof(id))
+        for id, attack in list(self._attacks.items()):
+            if not attack.remaining and id in self._outright:
+                self._finish(self._proofs.pop(id), self._attacks.pop(id))
+        for id in sorted(self._finished, key=self._order.__getitem__):
+            record = self._entries[id].record
+            if all(cited in self.results for cited in record.cites):
+                self.results[id] = reconcile(record, self._finished.pop(id), self.results)
 
-    def _work(self, entry: Entry) -> _Work:
-        id = entry.record.id
-        stored = _distinct(
-            source[id] for source in (self._known, self._memory.witnesses) if id in source
-        )
-        layout = Layout(entry, self._settings, stored)
-        return _Work(entry, layout, self._settings.timeout, self._memory)
+    def _is_outright(self, id: str) -> bool | None:
+        if (checked := self._proofs[id].attempt.checked) is None:
+            return False
+        cites = self._entries[id].record.cites
+        ids = {self._entries[cited].claim.statement: cited for cited in cites}
+        assumed = [self._outright.get(ids[s]) if s in ids else False for s in checked.cited]
+        return False if False in assumed else None if None in assumed else True
 
-    def _expected_cost(self, work: _Work) -> tuple[float, bool, int]:
+    def _attack(self, id: str, proved: bool) -> None:
+        stored: list[Witness] = []
+        for source in (self._known, self._memory.witnesses):
+            if id in source and source[id] not in stored:
+                stored.append(source[id])
+        attack = NumericSearch(self._entries[id], self._settings, self._memory, stored, proved)
+        self._attacks[id] = attack
+        if attack.remaining:
+            self._shards.append(attack.tasks())
+
+    def _finish(self, proof: ProofSearch, attack: NumericSearch) -> None:
+        self._finished[proof.id] = evidence(proof, attack)
+        self.versions |= software(proof, attack)
+        if not (proof.reused and attack.reused):
+            self._memory.seconds[proof.id] = round(proof.longest + attack.longest, 2)
+
+    def _expected_cost(self, entry: Entry) -> tuple[float, bool, int]:
         """Slow claims go first, so that no worker is left with one at the end."""
-        entry = work.entry
         last_time = self._memory.seconds.get(entry.record.id, float("inf"))
         return last_time, entry.claim.trials is not None, len(entry.record.statement["terms"])
-
-
-def _distinct(witnesses: Iterable[Witness]) -> list[Witness]:
-    listed = list(witnesses)
-    return [witness for place, witness in enumerate(listed) if witness not in listed[:place]]

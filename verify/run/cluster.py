@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import cloudpickle
 
 from verify.results.files import InputError
-from verify.run.versions import versions
+from verify.run.versions import Installation, versions
 from verify.run.workers import Outcome, Processes, Task, allow_deep_trees
 
 _CONNECT_SECONDS = 3
@@ -91,4 +91,4 @@ def _run(task: bytes, release: str) -> Outcome:
     if (own := versions()["lemma-verify"]) != release:
         raise RuntimeError(f"the worker has lemma-verify {own}, and the client {release}")
     allow_deep_trees()
-    return replace(_processes.run(pickle.loads(task)), versions=versions())
+    return replace(_processes.run(pickle.loads(task)), elsewhere=Installation.here())

@@ -11,6 +11,8 @@ from verify.refute.findings import Findings, Options
 from verify.results import LibraryFact, Residual
 from verify.run.workers import Task
 
+PROOF_ENGINE, NUMERIC_ENGINE = "verify.prove.search", "verify.refute.search"
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -33,16 +35,28 @@ class Attempt:
     timed_out: bool = False
 
 
+def to_prove(claim: Claim) -> Claim:
+    """All that the proof search is shown, and so all that its remembered answer depends on."""
+    cites = tuple(Claim(cited.statement, cited.kind) for cited in claim.cites)
+    return replace(_undescribed(claim), cites=cites, witness=None, trials=None, boundary=())
+
+
+def to_attack(claim: Claim, cold: bool) -> Claim:
+    """Likewise for the numeric search."""
+    witness = None if cold else claim.witness
+    return replace(_undescribed(claim), cites=(), effort=1, witness=witness)
+
+
+def _undescribed(claim: Claim) -> Claim:
+    return replace(claim, title="", note="", source="", warnings=(), repair=None)
+
+
 def proof_task(claim: Claim, seconds: float) -> Task:
-    # Without this, a task would carry every claim that stands behind the cited ones.
-    cites = tuple(replace(cited, cites=(), repair=None) for cited in claim.cites)
-    alone = replace(claim, cites=cites, repair=None)
-    return Task(_prove, (alone,), seconds, "verify.prove.search")
+    return Task(_prove, (claim,), seconds, PROOF_ENGINE)
 
 
 def numeric_task(claim: Claim, options: Options, seconds: float) -> Task:
-    alone = replace(claim, cites=(), repair=None)
-    return Task(_search, (alone, options), seconds, "verify.refute.search")
+    return Task(_search, (claim, options), seconds, NUMERIC_ENGINE)
 
 
 def check_certificate(statement: Statement, certificate: Any) -> Checked:

@@ -150,7 +150,8 @@ def _resettled(
     stored = record.certificate
     checked = None if stored is None else check_certificate(record.stated(), stored)
     attempt = Attempt(checked, record.residual, timed_out="proof" in record.timed_out)
-    evidence = Evidence(attempt, record.findings, record.errors)
+    reused = tuple(engine for engine in record.reused if engine != "cited")
+    evidence = Evidence(attempt, record.findings, record.errors, reused)
     # Warnings that followed from the cited claims as they were must go with them.
     derived = reconcile(replace(record, warnings=()), evidence, before).warnings
     own = tuple(warning for warning in record.warnings if warning not in derived)

@@ -41,6 +41,10 @@ def _option(kind: Callable[[str], Any], metavar: str, help: str) -> dict[str, An
     return {"type": kind, "metavar": metavar, "help": help}
 
 
+def _flag(help: str) -> dict[str, Any]:
+    return {"action": "store_true", "help": help}
+
+
 # The keyword arguments of `add_argument`, by option name.
 RUN_OPTIONS: dict[str, dict[str, Any]] = {
     "out": _option(Path, "DIR", "where the reports go (default: reports)"),
@@ -51,6 +55,8 @@ RUN_OPTIONS: dict[str, dict[str, Any]] = {
     "timeout": _option(seconds, "S", "seconds that each engine may spend on a claim"),
     "jobs": _option(whole_number(1, 1024), "N", "worker processes (default: one for each core)"),
     "scheduler": _option(str, "ADDRESS", "run on this Dask scheduler, such as tcp://HOST:8786"),
-    "cold": {"action": "store_true", "help": "ignore pinned and remembered witnesses"},
+    "fresh": _flag("reuse no answer of an earlier run (the default with a baseline)"),
+    "reuse": _flag("reuse the answers of earlier runs, even with a baseline"),
+    "cold": _flag("reuse nothing, and ignore pinned and remembered witnesses too"),
     "baseline": _option(Path, "FILE", "fail on a regression from this baseline or results.json"),
 }

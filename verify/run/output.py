@@ -34,11 +34,11 @@ class Output:
             return path.samefile(self.results)
         return path.resolve() == self.results.resolve()
 
-    def update(self, run: Run, sources: Sources, baseline: Baseline | None) -> None:
-        """Store a run among the results. `baseline` is given if it was read from those."""
+    def update(self, run: Run, sources: Sources, baseline: Baseline | None) -> Run:
+        """Store a run among the results, and return all. `baseline` is given if read from those."""
         if not self.results.exists():
             self._write(run, baseline)
-            return
+            return run
         stored = self.results.read_bytes()
         try:
             whole = merge(read_results(self.results), run, sources)
@@ -47,8 +47,9 @@ class Output:
         except (ValueError, LookupError) as error:
             self._set_aside(stored, error)
             self._write(run, baseline)
-        else:
-            self._note_kept(whole)
+            return run
+        self._note_kept(whole)
+        return whole
 
     def _note_kept(self, whole: Run) -> None:
         if kept := {id for origin in whole.kept for id in origin.claims}:

@@ -17,3 +17,8 @@ def command(settings: Settings, *words: str, last: Sequence[str] = ()) -> str:
         elif setting.name == "seed" or value != setting.default:
             flags += [f"--{setting.name}", str(value)]
     return shlex.join(["verify", *words, *flags, *last])
+
+
+def run_command(settings: Settings, *words: str) -> str:
+    """To repeat a run is to do its work again, not to read its answers back."""
+    return command(settings, "run", *words, last=[] if settings.cold else ["--fresh"])

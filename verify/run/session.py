@@ -13,7 +13,7 @@ from verify.run.catalogue import Catalogue, Entry, shown_path
 from verify.run.memory import Memory
 from verify.run.merging import Sources, merge
 from verify.run.output import Output
-from verify.run.reproduce import command
+from verify.run.reproduce import run_command
 from verify.run.selection import Selection
 from verify.run.signals import interrupts_deferred
 from verify.run.versions import versions_among
@@ -30,6 +30,8 @@ class Request:
     baseline: Path | None = None
     jobs: int | None = None
     scheduler: str | None = None
+    # Whether the answers of earlier runs may stand in for the engines.
+    reuse: bool = True
 
     @classmethod
     def of(cls, selection: Selection, options: Mapping[str, Any]) -> "Request":
@@ -37,7 +39,16 @@ class Request:
         given = {f.name: options[f.name] for f in fields(Settings) if options[f.name] is not None}
         out = options["out"] or Path("reports")
         where = (options["baseline"], options["jobs"], options["scheduler"])
-        return cls(selection, Settings(**given), out, *where)
+        return cls(selection, Settings(**given), out, *where, _reuses(options))
+
+
+def _reuses(options: Mapping[str, Any]) -> bool:
+    """A gate takes nothing on trust, unless it is told to. A watch has no status to gate on."""
+    refusing = [name for name in ("fresh", "cold") if options[name]]
+    if refusing and options["reuse"]:
+        raise InputError(f"--reuse contradicts --{refusing[0]}, which reuses nothing. Give one.")
+    is_gate = (options["baseline"] or options.get("update_baseline")) and not options.get("watch")
+    return bool(options["reuse"] or not (refusing or is_gate))
 
 
 class Session:
@@ -47,7 +58,9 @@ class Session:
         self.output = Output(request.out)
         self.catalogue = Catalogue()
         self.baseline = Baseline.read(request.baseline) if request.baseline else Baseline()
-        self._memory = Memory(request.out, request.settings)
+        self._memory = Memory(
+            request.out, reuse=request.reuse, on_cluster=request.scheduler is not None
+        )
         self._tried: list[Path] = []
 
     def open_pool(self) -> Pool:
@@ -95,9 +108,8 @@ class Session:
             compared_with = self.request.baseline
             is_own = compared_with is not None and self.output.is_results(compared_with)
             self._memory.save(run.claims)
-            self.output.update(run, sources, self.baseline if is_own else None)
-            if not run.partial:
-                self._memory.forget_shards(self.catalogue.entries[c.id] for c in run.claims)
+            whole = self.output.update(run, sources, self.baseline if is_own else None)
+            self._memory.prune({*(claim.id for claim in whole.claims), *whole.unfinished})
         return run
 
     def accept(self, run: Run, target: Path) -> None:
@@ -111,8 +123,8 @@ class Session:
             self.baseline.write(target, run.claims, gone={change.id for change in self.vanished()})
 
     def with_command(self, result: ClaimResult) -> ClaimResult:
-        words = ["run", *_arguments([result.file], result.id)]
-        return replace(result, reproduce=command(self.request.settings, *words))
+        words = _arguments([result.file], result.id)
+        return replace(result, reproduce=run_command(self.request.settings, *words))
 
     def _selection(self) -> Selection:
         catalogue = self.catalogue
@@ -135,7 +147,7 @@ class Session:
         return Run(
             unfinished=tuple(id for id in ids if id not in results),
             settings=settings,
-            reproduce=command(settings, "run", *words),
+            reproduce=run_command(settings, *words),
             import_failures=tuple(catalogue.failures),
             warnings=tuple(catalogue.warnings),
             baseline=self._compare(claims),

@@ -14,7 +14,9 @@ _SHARD_TRIALS, _SHARD_SCREEN = 500, 1 << 18
 class Layout:
     """The shards of one claim, made on demand because there may be millions."""
 
-    def __init__(self, entry: Entry, settings: Settings, remembered: Sequence[Witness]) -> None:
+    def __init__(
+        self, entry: Entry, settings: Settings, remembered: Sequence[Witness], proved: bool
+    ) -> None:
         self._settings = settings
         usual = min(entry.claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS)
         # An author lowers the trials of a slow claim, and its shards are smaller in proportion.
@@ -30,6 +32,7 @@ class Layout:
             digits=settings.digits,
             cold=settings.cold,
             remembered=() if settings.cold else tuple(remembered),
+            proved=proved,
         )
 
     def options(self, shard: int) -> Options:

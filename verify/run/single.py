@@ -44,6 +44,6 @@ def check_needed(
     """The results of these claims and of those that they cite."""
     # A process for each engine even on one core, so that the timeout bounds the whole call.
     with closing(LocalPool(jobs=2)) as pool:
-        campaign = Campaign(pool, settings, Memory(None, settings), {})
+        campaign = Campaign(pool, settings, Memory(None), {}, side_by_side=True)
         campaign.complete(catalogue.needed(ids, repairs=False))
     return campaign.results

@@ -63,12 +63,14 @@ def details(result: ClaimResult) -> Iterator[str]:
         yield f"  left minus right: {written(result.residual.tree())}"
     for place in result.unused_hypotheses:
         yield f"  not needed: {written(statement.hypotheses[place])}"
+    if result.reused:
+        yield f"  {wording.reuse(result)}"
     yield from _remarks(result)
 
 
 def closing_words(run: Run, out: Path, notes: Iterable[str]) -> str:
     lines = [f"{claim.id}: {remark}" for claim in run.claims for remark in _remarks(claim)]
-    lines += [*_problems(run), *notes, _totals(run), f"Report: {out / 'index.html'}"]
+    lines += [*_problems(run), *notes, *_reuse(run), _totals(run), f"Report: {out / 'index.html'}"]
     return printable("\n".join(lines))
 
 
@@ -89,7 +91,14 @@ def _problems(run: Run) -> Iterator[str]:
     for change in run.baseline.changes if run.baseline else ():
         yield f"{'REGRESSION' if change.regression else 'changed'}: {change.id}: {change.message}"
     if run.partial:
-        yield f"PARTIAL: {len(run.unfinished)} unfinished. The same command resumes the run."
+        how = "--reuse, and without --fresh or --cold"
+        yield f"PARTIAL: {len(run.unfinished)} unfinished. To resume, run it again with {how}."
+
+
+def _reuse(run: Run) -> Iterator[str]:
+    if reused := sum(bool(claim.reused) for claim in run.claims):
+        share = f"{reused} of {wording.counted(len(run.claims), 'claim')}"
+        yield f"{share} reused from earlier runs, and not checked again; --fresh checks all."
 
 
 def _totals(run: Run) -> str:

@@ -22,6 +22,8 @@ class Evidence:
     attempt: Attempt = field(default_factory=Attempt)
     findings: Findings = field(default_factory=Findings)
     errors: tuple[str, ...] = ()
+    # The engines whose answers come from an earlier run, unchecked.
+    reused: tuple[str, ...] = ()
 
 
 def cited_first(records: Iterable[ClaimResult]) -> list[str]:
@@ -76,6 +78,7 @@ def reconcile(
     if refuted:
         warnings.append(f"It rests on what is false: {', '.join(refuted)}.")
     late = {"proof": attempt.timed_out, "numeric": findings.timed_out}
+    leans_on_memory = any({"proof", "cited"}.intersection(cited.reused) for cited in used)
     return replace(
         record,
         verdict=verdict,
@@ -95,6 +98,7 @@ def reconcile(
         warnings=tuple(dict.fromkeys(warnings)),
         errors=tuple(errors),
         timed_out=tuple(engine for engine, struck in late.items() if struck),
+        reused=evidence.reused + ("cited",) * leans_on_memory,
     )
 
 

@@ -9,11 +9,13 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
+
+from verify.run.versions import Installation
 
 Label = TypeVar("Label")
 
@@ -49,8 +51,8 @@ class Outcome:
     error: str = ""
     killed: bool = False
     seconds: float = 0.0
-    # Of the software that ran it, where that is another installation than this process's.
-    versions: Mapping[str, str] | None = None
+    # The software that ran it, where that is another installation than this process's.
+    elsewhere: Installation | None = None
 
 
 class Pool(Protocol):
@@ -68,8 +70,13 @@ def allow_deep_trees() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
 
 
-def completed(pool: Pool, tasks: Iterable[tuple[Label, Task]]) -> Iterator[tuple[Label, Outcome]]:
-    """Run tasks, drawing each only when a worker is free, and yield outcomes as they come."""
+def completed(
+    pool: Pool, tasks: Iterable[tuple[Label, Task] | None]
+) -> Iterator[tuple[Label, Outcome]]:
+    """Run tasks, drawing each only when a worker is free, and yield outcomes as they come.
+
+    None stands for no task just now. It ends the run once nothing is running.
+    """
     waiting = iter(tasks)
     running: dict[Future[Outcome], Label] = {}
     while True:

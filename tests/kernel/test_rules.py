@@ -4,13 +4,14 @@ import pytest
 
 from verify import *
 from verify.kernel.certificate import *
-from verify.kernel.checker import check, unused_hypotheses
+from verify.kernel.checker import check
 from verify.kernel.logic import head, instance, negate, universal
 from verify.kernel.normal_form import Algebra
 from verify.kernel.rules import induction_cases, infer
 from verify.language.authoring.expressions import Expression
 from verify.language.definitions import has_property
 from verify.language.node import ONE, ZERO, number
+from verify.prove.unused import unused_hypotheses
 
 n, m = dimensions("n m")
 x, y, z = reals("x y z")

@@ -6,7 +6,7 @@ import pytest
 
 from verify import *
 from verify.kernel.certificate import Combine
-from verify.kernel.checker import all_steps, check, unused_hypotheses
+from verify.kernel.checker import all_steps, check
 from verify.kernel.normal_form import Algebra
 from verify.language.claims import Claim
 from verify.language.reading import read_statement
@@ -14,6 +14,7 @@ from verify.prove.programme import combination
 from verify.prove.programme.solvers import solve
 from verify.prove.residual import residual
 from verify.prove.search import find_proof
+from verify.prove.unused import unused_hypotheses
 
 n, m = dimensions("n m")
 η, L, μ, ρ, ε = positives("η L μ ρ ε")

@@ -1,8 +1,8 @@
 """Checks a certificate against a statement. Trusted; the only source of a `Theorem`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from math import prod
+from typing import TypeAlias
 
 from verify.kernel.certificate import (
     Assume,
@@ -18,6 +18,7 @@ from verify.kernel.certificate import (
     Term,
 )
 from verify.kernel.context import Context
+from verify.kernel.final_sum import sum_of_products
 from verify.kernel.logic import gap, has_entries, head
 from verify.kernel.ratios import Ratio
 from verify.kernel.rules import infer
@@ -29,6 +30,7 @@ from verify.language.signs import Signs, power_signs, product_signs, sum_signs
 from verify.language.statement import Statement
 
 CLOSING = (Contradiction, Combine, Subdivide)
+Summation: TypeAlias = Callable[[Sequence[Sequence[Ratio]]], Ratio]
 
 
 @dataclass(frozen=True)
@@ -56,24 +58,6 @@ def check(statement: Statement, proof: Proof) -> Theorem:
     return Theorem(statement, vacuous, cited, tuple(s for s in sources if isinstance(s, str)))
 
 
-def unused_hypotheses(statement: Statement, proof: Proof) -> tuple[Node, ...]:
-    """Hypotheses without all of which the same proof is still accepted."""
-    unused: list[Node] = []
-    algebra = Context(()).algebra
-    for hypothesis in statement.hypotheses:
-        dropped = [*unused, hypothesis]
-        rest = [s for s in proof if not (isinstance(s, Assume) and s.hypothesis in dropped)]
-        kept = tuple(h for h in statement.hypotheses if h not in dropped)
-        context = Context(statement.variables, algebra)
-        try:
-            closed = run(context, tuple(rest), kept)
-        except InvalidCertificateError:
-            continue
-        if closed or all(conclusion in context.facts for conclusion in statement.conclusions):
-            unused.append(hypothesis)
-    return tuple(unused)
-
-
 def all_steps(proof: Proof) -> Iterator[Step]:
     for step in proof:
         yield step
@@ -81,7 +65,12 @@ def all_steps(proof: Proof) -> Iterator[Step]:
             yield from all_steps(step.proof)
 
 
-def run(context: Context, proof: Proof, hypotheses: tuple[Node, ...] = ()) -> bool:
+def run(
+    context: Context,
+    proof: Proof,
+    hypotheses: tuple[Node, ...] = (),
+    add_up: Summation = sum_of_products,
+) -> bool:
     """Apply the steps to `context`, and say whether they closed the branch."""
     for step in proof:
         if isinstance(step, Assume) and step.hypothesis not in hypotheses:
@@ -98,10 +87,10 @@ def run(context: Context, proof: Proof, hypotheses: tuple[Node, ...] = ()) -> bo
         if inference.refutes is not None and isinstance(step, Have | Resolve):
             branch = context.branch()
             branch.add(inference.refutes)
-            if not run(branch, step.proof, hypotheses):
+            if not run(branch, step.proof, hypotheses, add_up):
                 raise InvalidCertificateError(f"{inference.refutes} was not refuted")
         if isinstance(step, Combine):
-            _check_combination(context, step.terms)
+            _check_combination(context, step.terms, add_up)
         if isinstance(step, Subdivide):
             check_subdivision(step)
         if isinstance(step, CLOSING):
@@ -111,11 +100,11 @@ def run(context: Context, proof: Proof, hypotheses: tuple[Node, ...] = ()) -> bo
     return False
 
 
-def _check_combination(context: Context, terms: tuple[Term, ...]) -> None:
+def _check_combination(context: Context, terms: tuple[Term, ...], add_up: Summation) -> None:
     """The signs of the terms allow only certain signs for their sum; its form must allow none."""
     algebra = context.algebra
     rows: list[tuple[Ratio, Ratio, list[Signs]]] = []
-    values: list[Ratio] = []
+    values: list[list[Ratio]] = []
     for term in terms:
         relations = [head(fact) for fact in term.facts]
         if term.weight.shape or any(r.op not in RELATIONS or has_entries(r) for r in relations):
@@ -123,8 +112,8 @@ def _check_combination(context: Context, terms: tuple[Term, ...]) -> None:
         weight, square = algebra.form(term.weight), algebra.form(inner(term.square, term.square))
         gaps = [gap(relation) for relation in relations]
         rows.append((weight, algebra.form(term.square), [allowed for _, allowed in gaps]))
-        values.append(prod((algebra.form(value) for value, _ in gaps), start=weight * square))
-    total = algebra.reduce(Ratio.sum(values))
+        values.append([weight, square, *(algebra.form(value) for value, _ in gaps)])
+    total = algebra.reduce(add_up(values))
 
     # Reading the facts' own signs is slow, so the declared ones are tried first.
     for signs_of in (algebra.signs, context.signs):

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from copy import copy
+from weakref import WeakKeyDictionary
 
 from verify.kernel.logic import gap, head, instance, is_comparison
 from verify.kernel.normal_form import Algebra
@@ -30,16 +31,14 @@ class Context:
         self.algebra = algebra or Algebra()
         self.facts: dict[Node, None] = {}
         self.variables = dict.fromkeys(variables)
-        # What the facts say about the signs of irreducible factors, and of whole products.
-        self._factor_signs: dict[Polynomial, Signs] = {}
-        self._product_signs: dict[frozenset[tuple[Polynomial, int]], Signs] = {}
+        # Factoring is slow and few proofs need it, so facts are read for signs only when asked.
+        self._reading = _BLANK.get(self.algebra) or _BLANK.setdefault(self.algebra, _Reading())
         self._unread: list[Node] = []
-        self._unsettled: list[tuple[Ratio, Signs]] = []
-        self._read_atoms: set[int] = set()
 
     def branch(self) -> Context:
         twin = copy(self)
-        vars(twin).update({name: copy(v) for name, v in vars(self).items() if name != "algebra"})
+        twin.facts, twin.variables = dict(self.facts), dict(self.variables)
+        twin._unread = list(self._unread)
         return twin
 
     def add(self, fact: Node) -> None:
@@ -85,50 +84,72 @@ class Context:
 
     def signs(self, form: Ratio) -> Signs:
         """The signs that a defined term with this form can take on the branch."""
-        self._read_facts()
+        while self._unread:
+            # Each reading holds a copy of what is known, so a long one takes more facts at once.
+            count = 1 + len(self._reading.factors) // 16
+            self._reading = self._reading.after(self.algebra, tuple(self._unread[:count]))
+            del self._unread[:count]
         content, factors = form.factors()
-        whole = self._product_signs.get(frozenset(factors.items()), signs.ANY)
+        whole = self._reading.products.get(frozenset(factors.items()), signs.ANY)
         stated = signs.product_signs([signs.sign_of_number(content), whole])
-        return stated & self.algebra.signs(form, self._factor_signs)
+        return stated & self.algebra.signs(form, self._reading.factors)
 
     def _canonical_property(self, proposition: Node) -> Node:
         return proposition.with_args(map(self.algebra.canonical, proposition.args))
 
-    def _read_facts(self) -> None:
-        """Factoring is slow and few proofs need it, so facts are read only when asked for.
 
-        Each is settled before the next, so what is evident does not depend on when that was.
-        """
-        while self._unread:
-            difference, allowed = gap(self._unread.pop(0))
-            form = self.algebra.form(difference)
+class _Reading:
+    """What some facts say about the signs of irreducible factors, and of whole products.
+
+    It depends only on the facts and their order, so branches that begin alike share it.
+    """
+
+    def __init__(self) -> None:
+        self.factors: dict[Polynomial, Signs] = {}
+        self.products: dict[frozenset[tuple[Polynomial, int]], Signs] = {}
+        self._unsettled: list[tuple[Ratio, Signs]] = []
+        self._atoms: frozenset[int] = frozenset()
+        self._following: dict[tuple[Node, ...], _Reading] = {}
+
+    def after(self, algebra: Algebra, facts: tuple[Node, ...]) -> _Reading:
+        if facts not in self._following:
+            twin = copy(self)
+            twin.factors, twin.products = dict(self.factors), dict(self.products)
+            twin._following = {}
+            twin._read(algebra, list(facts))
+            self._following[facts] = twin
+        return self._following[facts]
+
+    def _read(self, algebra: Algebra, unread: list[Node]) -> None:
+        """Each fact is settled before the next, so it does not matter which are read together."""
+        while unread:
+            difference, allowed = gap(unread.pop(0))
+            form = algebra.form(difference)
             # The form of a defined term is defined, and so are its atoms.
-            self._unsettled += [(form.over_denominator(), signs.NONZERO), (form, allowed)]
-            for atom in sorted(set(form.atoms) - self._read_atoms):
-                self._read_atoms.add(atom)
-                needs = (
-                    head(c) for c, necessary in conditions(self.algebra.nodes[atom]) if necessary
-                )
-                self._unread[:0] = filter(is_comparison, needs)
+            items = [*self._unsettled, (form.over_denominator(), signs.NONZERO), (form, allowed)]
+            for atom in (atom for atom in form.atoms if atom not in self._atoms):
+                needs = (head(c) for c, necessary in conditions(algebra.nodes[atom]) if necessary)
+                unread[:0] = filter(is_comparison, needs)
             before = None
-            while before != self._factor_signs:
-                before = dict(self._factor_signs)
-                self._unsettled = [item for item in self._unsettled if not self._learn(*item)]
+            while items and before != self.factors:
+                before = dict(self.factors)
+                items = [item for item in items if not self._learn(algebra, *item)]
+            self._unsettled, self._atoms = items, self._atoms.union(form.atoms)
 
-    def _learn(self, form: Ratio, allowed: Signs) -> bool:
+    def _learn(self, algebra: Algebra, form: Ratio, allowed: Signs) -> bool:
         """Record the sign of a product, and say whether that settled all that it can tell."""
         content, factors = form.factors()
         allowed = signs.product_signs([signs.sign_of_number(content), allowed])
         if not content:
             return True
         key = frozenset(factors.items())
-        self._product_signs[key] = allowed & self._product_signs.get(key, signs.ANY)
-        known, open_factors = self._factor_signs, []
+        self.products[key] = allowed & self.products.get(key, signs.ANY)
+        known, open_factors = self.factors, []
         for factor, power in factors.items():
             if power < 0 or 0 not in allowed:
                 known[factor] = known.get(factor, signs.ANY) - signs.NOUGHT
         for factor, power in factors.items():
-            own = signs.power_signs(self.algebra.signs(Ratio.polynomial(factor), known), power)
+            own = signs.power_signs(algebra.signs(Ratio.polynomial(factor), known), power)
             if own in (signs.POSITIVE, signs.NEGATIVE):
                 allowed = signs.product_signs([allowed, own])
             else:
@@ -141,3 +162,6 @@ class Context:
             # The fact contradicts the signs of its factors, so the branch has no point.
             known.update(dict.fromkeys(factors, frozenset()))
         return len(open_factors) <= 1
+
+
+_BLANK: WeakKeyDictionary[Algebra, _Reading] = WeakKeyDictionary()

@@ -1,103 +1,120 @@
-"""Exact rational functions in numbered atoms, on SymPy's polynomial rings. Trusted.
+"""Exact rational functions in numbered atoms. Trusted.
 
 Denominators are kept factored, so that adding needs no greatest common divisor.
 """
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
+from contextvars import ContextVar
 from fractions import Fraction
-from functools import cache, cached_property, lru_cache
-from itertools import compress
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
-from sympy.polys.domains import QQ
-from sympy.polys.rings import PolyRing
+from gmpy2 import mpq
 
 from verify.kernel.certificate import InvalidCertificateError
 
 Monomial: TypeAlias = tuple[tuple[int, int], ...]  # (atom, exponent), by atom
 Polynomial: TypeAlias = tuple[tuple[Monomial, Fraction], ...]  # by monomial
+# The form to compute in: GMP's rationals, none of them 0. Never changed once it is shared.
+Terms: TypeAlias = dict[Monomial, Any]
 
 MAX_PRODUCT_TERMS = 2_000_000
 MAX_PRODUCT_BITS = 1 << 27
 MAX_DEGREE = 4096
+
+# Is told the cost of each operation beforehand, in products of two terms, and may raise to stop it.
+meter: ContextVar[Callable[[float], None]] = ContextVar("meter", default=lambda cost: None)
 
 
 class TooLargeError(InvalidCertificateError):
     """An expansion is beyond the kernel's limits."""
 
 
+class _Sorted(tuple[tuple[Monomial, Fraction], ...]):
+    """A `Polynomial` that keeps its terms and its hash, as a Fraction is slow to give either."""
+
+    terms: Terms
+    digest: int
+
+    def __hash__(self) -> int:
+        return self.digest
+
+
 class Ratio:
     """A polynomial over a product of irreducible polynomials. Immutable."""
 
-    def __init__(self, element: Any, denominator: Mapping[Polynomial, int] | None = None) -> None:
-        self._element = element
-        self.denominator: Mapping[Polynomial, int] = (denominator or {}) if element else {}
+    __slots__ = ("_atoms", "_numerator", "denominator", "terms")
+
+    def __init__(self, terms: Terms, denominator: Mapping[Polynomial, int] | None = None) -> None:
+        self.terms = terms
+        self.denominator: Mapping[Polynomial, int] = (denominator or {}) if terms else {}
+        self._numerator: Polynomial | None = None
+        self._atoms: tuple[int, ...] | None = None
 
     @staticmethod
     def of(value: int | Fraction) -> Ratio:
-        return Ratio(_ring(0)(QQ(value.numerator, value.denominator)))
+        return Ratio({(): mpq(value.numerator, value.denominator)} if value else {})
 
     @staticmethod
     def polynomial(terms: Iterable[tuple[Monomial, Fraction]]) -> Ratio:
-        collected: dict[Monomial, Fraction] = {}
-        for monomial, value in terms:
-            collected[monomial] = collected[monomial] + value if monomial in collected else value
-        frozen = tuple(sorted(term for term in collected.items() if term[1]))
-        result = Ratio(_thaw(frozen))
-        result.numerator = frozen
-        return result
+        if isinstance(terms, _Sorted):
+            result = Ratio(terms.terms)
+            result._numerator = terms
+            return result
+        return Ratio(_collected([(m, mpq(c.numerator, c.denominator)) for m, c in terms]))
 
     @staticmethod
     def over(denominator: Mapping[Polynomial, int]) -> Ratio:
         """One over a product of irreducible polynomials."""
-        return Ratio(_ring(0).one, denominator)
+        return Ratio({(): mpq(1)}, denominator)
 
     @staticmethod
     def sum(parts: Iterable[Ratio]) -> Ratio:
-        level = list(parts) or [Ratio.of(0)]
+        level = list(parts) or [Ratio({})]
         while len(level) > 1:
             pairs = [a + b for a, b in zip(level[::2], level[1::2], strict=False)]
             level = pairs + level[2 * len(pairs) :]
         return level[0]
 
-    @cached_property
+    @property
     def numerator(self) -> Polynomial:
-        return tuple(sorted((_sparse(m), _fraction(c)) for m, c in self._element.items()))
+        if self._numerator is None:
+            meter.get()(2 + len(self.terms))
+            self._numerator = _sorted(self.terms)
+        return self._numerator
 
-    @cached_property
+    @property
     def atoms(self) -> tuple[int, ...]:
-        return _atoms_in(self.numerator, *self.denominator)
+        if self._atoms is None:
+            self._atoms = _atoms_in(self.terms, *map(_terms, self.denominator))
+        return self._atoms
 
     @property
     def constant(self) -> Fraction | None:
         """The value, if no atom occurs."""
-        if self.denominator or not self._element.is_ground:
-            return None
-        return self.numerator[0][1] if self else Fraction(0)
+        return None if self.denominator or any(self.terms) else self.constant_term
 
     @property
     def constant_term(self) -> Fraction:
         """The constant term of a polynomial; 0 if there is a denominator."""
-        return Fraction(0) if self.denominator else dict(self.numerator).get((), Fraction(0))
+        return fraction(0 if self.denominator else self.terms.get((), 0))
 
     def __bool__(self) -> bool:
-        return bool(self._element)
+        return bool(self.terms)
 
     def __neg__(self) -> Ratio:
-        return Ratio(-self._element, self.denominator)
+        return Ratio({monomial: -value for monomial, value in self.terms.items()}, self.denominator)
 
     def __add__(self, other: Ratio) -> Ratio:
-        if self.denominator == other.denominator:
-            left, right = _align(self._element, other._element)
-            return Ratio(left + right, self.denominator)
         common = dict(self.denominator)
         for factor, power in other.denominator.items():
             common[factor] = max(power, common.get(factor, 0))
-        left, right = _align(self._over(common), other._over(common))
-        return Ratio(left + right, common)
+        return Ratio(
+            _collected([*self._over(common).items(), *other._over(common).items()]), common
+        )
 
     def __sub__(self, other: Ratio) -> Ratio:
         return self + -other
@@ -106,7 +123,7 @@ class Ratio:
         below = dict(self.denominator)
         for factor, power in other.denominator.items():
             below[factor] = power + below.get(factor, 0)
-        return Ratio(_multiply(self._element, other._element), below)
+        return Ratio(product(self.terms, other.terms), below)
 
     def __truediv__(self, other: Ratio) -> Ratio:
         return self * other**-1
@@ -115,18 +132,18 @@ class Ratio:
         """A negative power needs a nonzero ratio."""
         if exponent >= 0:
             below = {f: power * exponent for f, power in self.denominator.items() if exponent}
-            return Ratio(_power(self._element, exponent), below)
+            return Ratio(_power(self.terms, exponent), below)
         content, factors = factorise(self.numerator)
         above = Ratio.of(1 / content)._over(self.denominator)
         return Ratio(above, dict(factors)) ** -exponent
 
-    def _over(self, denominator: Mapping[Polynomial, int]) -> Any:
+    def _over(self, denominator: Mapping[Polynomial, int]) -> Terms:
         """The numerator of this ratio when it is written over a multiple of its denominator."""
-        element = self._element
+        terms = self.terms
         for factor, power in denominator.items():
             if missing := power - self.denominator.get(factor, 0):
-                element = _multiply(element, _power(_thaw(factor), missing))
-        return element
+                terms = product(terms, _power(_terms(factor), missing))
+        return terms
 
     def over_denominator(self) -> Ratio:
         """One over the denominator."""
@@ -142,45 +159,48 @@ class Ratio:
 
     def divided_by(self, divisor: Polynomial, leading: Container[int]) -> tuple[Ratio, Ratio]:
         """Quotient and remainder of the numerator, removing the `leading` atoms first."""
-        atoms = tuple(sorted(_atoms_in(self.numerator, divisor), key=lambda a: a not in leading))
-        quotient, remainder = divmod(_to_flint(self.numerator, atoms), _to_flint(divisor, atoms))
-        return Ratio(_thaw(_from_flint(quotient, atoms))), Ratio(
-            _thaw(_from_flint(remainder, atoms))
-        )
+        below = _terms(divisor)
+        atoms = tuple(sorted(_atoms_in(self.terms, below), key=lambda a: a not in leading))
+        quotient, remainder = divmod(_to_flint(self.terms, atoms), _to_flint(below, atoms))
+        return Ratio(_from_flint(quotient, atoms)), Ratio(_from_flint(remainder, atoms))
 
     def cancelled(self) -> Ratio:
         """The same ratio in lowest terms."""
-        result = self
+        terms, below = self.terms, dict(self.denominator)
         for factor in self.denominator:
-            while result.denominator.get(factor) and (quotient := result._divided(factor)):
-                below = {f: p - (f == factor) for f, p in result.denominator.items()}
-                result = Ratio(quotient, {f: p for f, p in below.items() if p})
-        return result
-
-    def _divided(self, factor: Polynomial) -> Any:
-        """The numerator over `factor`, or None if that leaves a remainder."""
-        if len(factor) == 1:
-            atom, element = factor[0][0][0][0], self._element
-            if atom >= element.ring.ngens or not all(monomial[atom] for monomial in element):
-                return None
-            return element.quo_term(element.ring.gens[atom].LT)
-        quotient, remainder = self.divided_by(factor, ())
-        return None if remainder else quotient._element
+            while below[factor] and (quotient := _exact_quotient(terms, _terms(factor))):
+                terms, below[factor] = quotient, below[factor] - 1
+        return self if terms is self.terms else Ratio(terms, {f: p for f, p in below.items() if p})
 
 
+@lru_cache(maxsize=1 << 16)
 def multiply(left: Monomial, right: Monomial, power: int = 1) -> Monomial:
     """left × right ** power."""
-    if not right:
-        return left
     powers = dict(left)
     for atom, exponent in right:
         powers[atom] = powers.get(atom, 0) + power * exponent
-    return tuple(sorted(item for item in powers.items() if item[1]))
+    return tuple(sorted([item for item in powers.items() if item[1]]))
 
 
+def product(left: Terms, right: Terms) -> Terms:
+    admit_product(left, right)
+    pairs = right.items()
+    return _collected((multiply(m, n), c * d) for m, c in left.items() for n, d in pairs)
+
+
+def admit_product(left: Terms, right: Terms) -> None:
+    if len(left) * len(right) > MAX_PRODUCT_TERMS:
+        raise TooLargeError(f"a product has more than {MAX_PRODUCT_TERMS} terms")
+    bits = _bits(left) * len(right) + _bits(right) * len(left)
+    if bits > MAX_PRODUCT_BITS:
+        raise TooLargeError(f"the terms of a product have more than {MAX_PRODUCT_BITS} bits")
+    meter.get()(3 + len(left) * len(right) + bits / 100)
+
+
+@cache
 def single(atom: int) -> Polynomial:
     """The polynomial that is one atom."""
-    return ((((atom, 1),), Fraction(1)),)
+    return _sorted({((atom, 1),): mpq(1)})
 
 
 @lru_cache(maxsize=1 << 14)
@@ -189,87 +209,87 @@ def factorise(polynomial: Polynomial) -> tuple[Fraction, tuple[tuple[Polynomial,
     if len(polynomial) <= 1:
         monomial, content = polynomial[0] if polynomial else ((), Fraction(0))
         return content, tuple((single(atom), power) for atom, power in monomial)
-    atoms = _atoms_in(polynomial)
-    content, factors = _to_flint(polynomial, atoms).factor()
-    return _fraction(content), tuple(sorted((_from_flint(f, atoms), int(p)) for f, p in factors))
+    atoms = _atoms_in(terms := _terms(polynomial))
+    element = _to_flint(terms, atoms)
+    meter.get()(30 + len(terms) * int(element.total_degree()) ** 2 / 20)
+    content, factors = element.factor()
+    found = [(_sorted(_from_flint(factor, atoms)), int(power)) for factor, power in factors]
+    return fraction(content), tuple(sorted(found))
 
 
-@cache
-def _ring(last_atom: int) -> Any:
-    """Atoms are found as a proof goes on, so polynomials move to larger rings as needed."""
-    size = max(16, 1 << last_atom.bit_length())
-    return _ring(size - 1) if last_atom != size - 1 else PolyRing(f"a:{size}", QQ)
-
-
-def _align(left: Any, right: Any) -> tuple[Any, Any]:
-    if left.ring is right.ring:
-        return left, right
-    if left.ring.ngens > right.ring.ngens:
-        return _align(right, left)[::-1]
-    padding = (0,) * (right.ring.ngens - left.ring.ngens)
-    return right.new({monomial + padding: c for monomial, c in left.items()}), right
-
-
-def _multiply(left: Any, right: Any) -> Any:
-    if len(left) * len(right) > MAX_PRODUCT_TERMS:
-        raise TooLargeError(f"a product has more than {MAX_PRODUCT_TERMS} terms")
-    if _bits(left) * len(right) + _bits(right) * len(left) > MAX_PRODUCT_BITS:
-        raise TooLargeError(f"the terms of a product have more than {MAX_PRODUCT_BITS} bits")
-    left, right = _align(left, right)
-    return left * right
-
-
-def _power(element: Any, exponent: int) -> Any:
-    if exponent <= 1:
-        return element if exponent else element.ring.one
-    if len(element) > 1 and exponent > MAX_DEGREE:
-        raise TooLargeError(f"a sum is raised to the power {exponent}")
-    half = _power(element, exponent // 2)
-    return _multiply(_multiply(half, half), element) if exponent % 2 else _multiply(half, half)
-
-
-def _bits(element: Any) -> int:
-    """The size of all the coefficients together."""
-    return sum(c.numerator.bit_length() + c.denominator.bit_length() for c in element.values())
-
-
-def _atoms_in(*polynomials: Polynomial) -> tuple[int, ...]:
-    return tuple(sorted({a for p in polynomials for monomial, _ in p for a, _ in monomial}))
-
-
-def _fraction(value: Any) -> Fraction:
+def fraction(value: Any) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
 
 
-def _sparse(exponents: tuple[int, ...]) -> Monomial:
-    return tuple((atom, exponents[atom]) for atom in compress(range(len(exponents)), exponents))
+_shared_fraction = lru_cache(maxsize=1 << 12)(fraction)
 
 
-def _thaw(polynomial: Polynomial) -> Any:
-    ring = _ring(max((monomial[-1][0] for monomial, _ in polynomial if monomial), default=0))
-    terms = {}
-    for monomial, coefficient in polynomial:
-        exponents = [0] * ring.ngens
-        for atom, power in monomial:
-            exponents[atom] = power
-        terms[tuple(exponents)] = QQ(coefficient.numerator, coefficient.denominator)
-    return ring.zero.new(terms)
+def _sorted(terms: Terms) -> Polynomial:
+    items = tuple(sorted(terms.items()))
+    polynomial = _Sorted([(monomial, _shared_fraction(value)) for monomial, value in items])
+    # Equal rationals have one hash whatever their type, so this is the hash of the plain tuple.
+    polynomial.terms, polynomial.digest = terms, hash(items)
+    return polynomial
 
 
-def _to_flint(polynomial: Polynomial, atoms: tuple[int, ...]) -> Any:
-    """FLINT factors and divides in many variables far faster than SymPy does."""
-    terms = {}
-    for monomial, value in polynomial:
-        powers = dict(monomial)
-        if max(powers.values(), default=0) > MAX_DEGREE:
+def _terms(polynomial: Polynomial) -> Terms:
+    return Ratio.polynomial(polynomial).terms
+
+
+def _collected(terms: Iterable[tuple[Monomial, Any]]) -> Terms:
+    total: Terms = {}
+    for monomial, value in terms:
+        total[monomial] = total[monomial] + value if monomial in total else value
+    meter.get()(2 + len(total) / 3)
+    return total if all(total.values()) else {m: value for m, value in total.items() if value}
+
+
+def _power(terms: Terms, exponent: int) -> Terms:
+    if exponent <= 1:
+        return terms if exponent else {(): mpq(1)}
+    if len(terms) > 1 and exponent > MAX_DEGREE:
+        raise TooLargeError(f"a sum is raised to the power {exponent}")
+    half = _power(terms, exponent // 2)
+    return product(product(half, half), terms) if exponent % 2 else product(half, half)
+
+
+def _exact_quotient(terms: Terms, factor: Terms) -> Terms | None:
+    """The quotient by an irreducible polynomial, or None if that leaves a remainder."""
+    if len(factor) == 1:
+        (divisor,) = factor
+        if not all(divisor[0][0] in dict(monomial) for monomial in terms):
+            return None
+        return {multiply(monomial, divisor, -1): value for monomial, value in terms.items()}
+    atoms = _atoms_in(terms, factor)
+    quotient, remainder = divmod(_to_flint(terms, atoms), _to_flint(factor, atoms))
+    return None if remainder else _from_flint(quotient, atoms)
+
+
+def _bits(terms: Terms) -> int:
+    """The size of all the coefficients together."""
+    return sum([c.numerator.bit_length() + c.denominator.bit_length() for c in terms.values()])
+
+
+def _atoms_in(*polynomials: Terms) -> tuple[int, ...]:
+    return tuple(sorted({a for terms in polynomials for monomial in terms for a, _ in monomial}))
+
+
+def _to_flint(terms: Terms, atoms: tuple[int, ...]) -> Any:
+    meter.get()(10 + len(terms) * (5 + len(atoms) / 4))
+    blank, dense = dict.fromkeys(atoms, 0), {}
+    for monomial, value in terms.items():
+        powers = tuple((blank | dict(monomial)).values())
+        if max(powers, default=0) > MAX_DEGREE:
             raise TooLargeError(f"a polynomial has a degree above {MAX_DEGREE}")
-        terms[tuple(powers.get(a, 0) for a in atoms)] = fmpq(value.numerator, value.denominator)
-    return fmpq_mpoly_ctx.get(("a", len(atoms))).from_dict(terms)
+        dense[powers] = fmpq(int(value.numerator), int(value.denominator))
+    return fmpq_mpoly_ctx.get(("a", len(atoms))).from_dict(dense)
 
 
-def _from_flint(element: Any, atoms: tuple[int, ...]) -> Polynomial:
-    terms = [
-        (tuple(sorted((a, int(p)) for a, p in zip(atoms, powers, strict=True) if p)), _fraction(c))
-        for powers, c in element.to_dict().items()
-    ]
-    return tuple(sorted(terms))
+def _from_flint(element: Any, atoms: tuple[int, ...]) -> Terms:
+    meter.get()(len(element) * (5 + len(atoms) / 4))
+    return {
+        tuple(sorted([(a, int(p)) for a, p in zip(atoms, powers, strict=True) if p])): mpq(
+            int(value.numerator), int(value.denominator)
+        )
+        for powers, value in element.to_dict().items()
+    }

@@ -61,9 +61,10 @@ def numeric_task(claim: Claim, options: Options, seconds: float) -> Task:
 
 def check_certificate(statement: Statement, certificate: Any) -> Checked:
     """Have the kernel check a certificate in its stored form, which is the form replay will see."""
-    from verify.kernel.checker import check, unused_hypotheses
+    from verify.kernel.checker import check
     from verify.kernel.library import LIBRARY
     from verify.kernel.storage import proof_from_json
+    from verify.prove.unused import unused_hypotheses
 
     proof = proof_from_json(certificate)
     theorem = check(statement, proof)

@@ -8,19 +8,18 @@ from typing import TypeAlias
 from verify.kernel.certificate import (
     Contradiction,
     Have,
-    InvalidCertificateError,
     Proof,
     Resolve,
     Rewrite,
     Step,
 )
-from verify.kernel.checker import run
 from verify.kernel.context import Context
 from verify.kernel.logic import head, is_comparison, negate
 from verify.kernel.rules import defined, infer
 from verify.language.conditions import conditions
 from verify.language.node import Node, fresh
 from verify.language.substitution import rewrite
+from verify.prove.core.rehearsal import closes
 
 # Gives steps that close the branch from where it stands, and leaves the branch as it is.
 Refuter: TypeAlias = "Callable[[Branch], Proof | None]"
@@ -122,11 +121,7 @@ class Branch:
         """All the steps of this branch, ending in a closing step, if the kernel accepts that."""
         if not self.require(infer(step).needs, settle):
             return None
-        try:
-            run(self.context, (step,))
-        except InvalidCertificateError:
-            return None
-        return (*self.steps, step)
+        return (*self.steps, step) if closes(self.context, (step,)) else None
 
     def then(self, rest: Proof | None) -> Proof | None:
         """All the steps of this branch, followed by those that a refuter found for it."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from verify.kernel.certificate import Assume, Have, InvalidCertificateError, Proof, Resolve, Step
-from verify.kernel.checker import CLOSING, all_steps, run
+from verify.kernel.certificate import Assume, Have, Proof, Resolve, Step
+from verify.kernel.checker import CLOSING, all_steps
 from verify.kernel.context import Context
 from verify.kernel.logic import head
 from verify.kernel.rules import infer
 from verify.language.node import Node
+from verify.prove.core.rehearsal import closes
 
 
 def prune(context: Context, proof: Proof) -> Proof:
@@ -28,11 +29,8 @@ def prune(context: Context, proof: Proof) -> Proof:
                     for fact in inference.uses + inference.needs:
                         wanted.update(_parts(fact))
         shorter = tuple(reversed(kept))
-        try:
-            if len(shorter) == len(proof) or run(context.branch(), shorter):
-                return shorter
-        except InvalidCertificateError:
-            continue
+        if len(shorter) == len(proof) or closes(context.branch(), shorter):
+            return shorter
     return proof
 
 

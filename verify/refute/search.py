@@ -115,11 +115,12 @@ class _Search:
         leads, closest = sweep(hunt, cells, self._to_screen, self._tally), []
         if directed and not hunt.settled:
             closest = descend(hunt, leads)
+        directed = directed and not hunt.options.proved
         if directed and not hunt.settled:
             pinpoint(hunt, closest + leads)
         if directed and not hunt.settled:
             search_integers(hunt, closest + leads)
-        wanted = not hunt.settled and (directed or self._wanted)
+        wanted = not hunt.settled and not hunt.options.proved and (directed or self._wanted)
         regime = seek_regime(hunt, cells, spare) if wanted else None
         # An erratum is said to be false, so it is worth further and longer attempts.
         while (

@@ -146,7 +146,7 @@ def _towards(here: Array, there: Array, share: Array) -> Array:
 
 def descend(hunt: Hunt, leads: Sequence[Lead]) -> list[Lead]:
     """Race a descent from each lead; returns the points that came closest to failing."""
-    generator, work = hunt.generator(5), _WORK * hunt.scale
+    generator, work = hunt.generator(5), _WORK * hunt.scale / (10 if hunt.options.proved else 1)
     least = min((lead.cell.effort for lead in leads), default=0)
     descents: list[Descent] = []
     with hunt.meter.allowance(work / 6):

@@ -3,10 +3,10 @@
 import pytest
 
 from verify import *
-from verify.refute.attacks.estimates import weigh
 from verify.refute.certify.witness import read
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.work import Meter
+from verify.refute.examine.monte_carlo import weigh
 from verify.refute.findings import Options
 from verify.refute.search import search
 

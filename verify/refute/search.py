@@ -11,22 +11,22 @@ from verify.language.statement import Statement
 from verify.language.substitution import substitute
 from verify.refute.attacks.chords import rationalise_suspects
 from verify.refute.attacks.descent import descend
-from verify.refute.attacks.hunt import SEEMS_TO_FAIL, Hunt
 from verify.refute.attacks.integers import search_integers
 from verify.refute.attacks.pinpointing import pinpoint
+from verify.refute.attacks.random_points import try_random_points
 from verify.refute.attacks.regime import seek_regime
 from verify.refute.attacks.simple_points import try_simple_points
-from verify.refute.attacks.sweep import sweep
 from verify.refute.certify import witness as witnesses
 from verify.refute.evaluate.ranges import range_of
 from verify.refute.evaluate.work import OutOfTimeError, OutOfWorkError
+from verify.refute.examine.state import SEEMS_TO_FAIL, SearchState
 from verify.refute.findings import DEFAULT_SCREEN, DEFAULT_TRIALS, Findings, Options, Origin
 from verify.refute.repair.shrinking import shrink
 from verify.refute.repair.survey import survey
 from verify.refute.sample.cells import Cell
 from verify.refute.sample.schedule import Schedule
+from verify.refute.trials.rounds import Trials
 from verify.refute.trials.tally import Tally
-from verify.refute.trials.trials import Trials
 
 _ABSTRACT = {Sort.FUNCTION, Sort.LAW}
 _LEAST_CELLS, _CELLS_PER_PLAN, _RETRIES = 12, 3, 2
@@ -37,19 +37,19 @@ def search(claim: Claim, options: Options) -> Findings:
     return _Search(claim, options).run()
 
 
-def _vetted(hunt: Hunt) -> tuple[UserFamily, ...]:
+def _vetted(state: SearchState) -> tuple[UserFamily, ...]:
     """The author's families, without any whose stated conditions a search can refute."""
     kept = []
-    for family in hunt.claim.families:
+    for family in state.claim.families:
         promised = [
             substitute(part, {family.stands_for: family.formula}) for part in family.ensures
         ]
-        hypotheses = hunt.claim.statement.hypotheses
+        hypotheses = state.claim.statement.hypotheses
         setting = [part for part in hypotheses if not any(v.sort in _ABSTRACT for v in part.free)]
-        options = Options(hunt.options.seed, trials=0, deadline=hunt.options.deadline)
+        options = Options(state.options.seed, trials=0, deadline=state.options.deadline)
         promise = promised and Claim(Statement((*setting, *family.given), tuple(promised)))
         if promise and (broken := search(promise, options).violation):
-            hunt.warnings.append(
+            state.warnings.append(
                 f"The family {family.name} was not used: it does not ensure "
                 f"{family.ensures[broken.conclusion]} at {dict(broken.witness)}."
             )
@@ -81,13 +81,13 @@ class _Search:
         self._to_screen = (
             DEFAULT_SCREEN * usual // DEFAULT_TRIALS if options.screen is None else options.screen
         )
-        self._hunt = Hunt(claim, options)
+        self._state = SearchState(claim, options)
         self._tally = Tally()
         self._findings = Findings(digits=options.digits, trials_wanted=self._wanted)
         self._obstacle = ""
 
     def run(self) -> Findings:
-        hunt = self._hunt
+        state = self._state
         try:
             self._attack()
         except OutOfTimeError:
@@ -97,81 +97,82 @@ class _Search:
         tallied = self._tally.report(self._findings)
         return replace(
             tallied,
-            violation=hunt.catch and hunt.catch.violation,
-            admissible_point=hunt.admissible_point,
+            violation=state.catch and state.catch.violation,
+            screened=state.screened,
+            admissible_point=state.admissible_point,
             cause=self._cause(),
-            warnings=tuple(dict.fromkeys([*hunt.warnings, *tallied.warnings])),
+            warnings=tuple(dict.fromkeys([*state.warnings, *tallied.warnings])),
         )
 
     def _attack(self) -> None:
-        hunt, directed = self._hunt, self._hunt.options.shard == 0
-        hunt.families = _vetted(hunt)
-        hunt.warnings += _unstated_convexity(hunt.claim.statement)
-        if directed and not hunt.options.cold:
+        state, directed = self._state, self._state.options.shard == 0
+        state.families = _vetted(state)
+        state.warnings += _unstated_convexity(state.claim.statement)
+        if directed and not state.options.cold:
             self._try_stored()
         cells, spare = self._cells()
         if directed:
-            try_simple_points(hunt, cells)
-        leads, closest = sweep(hunt, cells, self._to_screen, self._tally), []
-        if directed and not hunt.settled:
-            closest = descend(hunt, leads)
-        directed = directed and not hunt.options.proved
-        if directed and not hunt.settled:
-            pinpoint(hunt, closest + leads)
-        if directed and not hunt.settled:
-            search_integers(hunt, closest + leads)
-        wanted = not hunt.settled and not hunt.options.proved and (directed or self._wanted)
-        regime = seek_regime(hunt, cells, spare) if wanted else None
+            try_simple_points(state, cells)
+        leads, closest = try_random_points(state, cells, self._to_screen), []
+        if directed and not state.settled:
+            closest = descend(state, leads)
+        directed = directed and not state.options.proved
+        if directed and not state.settled:
+            pinpoint(state, closest + leads)
+        if directed and not state.settled:
+            search_integers(state, closest + leads)
+        wanted = not state.settled and not state.options.proved and (directed or self._wanted)
+        regime = seek_regime(state, cells, spare) if wanted else None
         # An erratum is said to be false, so it is worth further and longer attempts.
         while (
             directed
-            and hunt.claim.kind == "erratum"
-            and hunt.catch is None
-            and hunt.attempt < _RETRIES
+            and state.claim.kind == "erratum"
+            and state.catch is None
+            and state.attempt < _RETRIES
         ):
-            hunt.attempt, hunt.scale = hunt.attempt + 1, 2 * hunt.scale
+            state.attempt, state.scale = state.attempt + 1, 2 * state.scale
             more = [*cells[: len(cells) // 2], *itertools.islice(spare, len(cells))]
-            descend(hunt, sweep(hunt, more, self._to_screen << hunt.attempt, self._tally))
-        rationalise_suspects(hunt)
-        shrink(hunt, cells)
-        caught = hunt.catch
-        Trials(hunt, self._wanted, self._tally).run(cells, spare, closest, regime)
-        if hunt.catch is not caught:
-            shrink(hunt, cells)
-        if hunt.catch is not None and hunt.catch.violation.outcome == "refuted":
-            self._findings = survey(hunt, hunt.catch, self._findings)
+            descend(state, try_random_points(state, more, self._to_screen << state.attempt))
+        rationalise_suspects(state)
+        shrink(state, cells)
+        caught = state.catch
+        Trials(state, self._wanted, self._tally).run(cells, spare, closest, regime)
+        if state.catch is not caught:
+            shrink(state, cells)
+        if state.catch is not None and state.catch.violation.outcome == "refuted":
+            self._findings = survey(state, state.catch, self._findings)
 
     def _try_stored(self) -> None:
-        hunt, claim = self._hunt, self._hunt.claim
-        stored: list[tuple[Origin, object]] = [("remembered", w) for w in hunt.options.remembered]
+        state, claim = self._state, self._state.claim
+        stored: list[tuple[Origin, object]] = [("remembered", w) for w in state.options.remembered]
         if claim.witness:
             stored.insert(0, ("pinned", claim.witness))
         for origin, witness in stored:
             try:
-                point = witnesses.read(claim.statement, witness, hunt.families)
-                if hunt.settled:
+                point = witnesses.read(claim.statement, witness, state.families)
+                if state.settled:
                     return
-                problem = hunt.offer(point, None, origin=origin, statistical=True).reason
+                problem = state.offer(point, None, origin=origin, statistical=True).reason
             except witnesses.MalformedError as error:
                 problem = str(error)
             if problem and origin == "pinned":
-                hunt.warnings.append(f"The pinned witness is no counterexample: {problem}.")
+                state.warnings.append(f"The pinned witness is no counterexample: {problem}.")
 
     def _cells(self) -> tuple[list[Cell], Iterator[Cell]]:
         """The cells to search, and more for the trials to fall back on."""
-        hunt = self._hunt
-        schedule = Schedule(hunt.claim.statement, hunt.families, hunt.meter, hunt.scale)
+        state = self._state
+        schedule = Schedule(state.claim.statement, state.families, state.meter, state.scale)
         self._obstacle = _obstacle(schedule)
-        stream = schedule.cells(hunt.generator(0))
-        per_plan = _CELLS_PER_PLAN - (hunt.scale < 1)
+        stream = schedule.cells(state.generator(0))
+        per_plan = _CELLS_PER_PLAN - (state.scale < 1)
         drawn = itertools.islice(stream, max(_LEAST_CELLS, per_plan * len(schedule.plans)))
         distinct = {(c.plan, *c.sizes.values(), c.horizon, c.literal): c for c in drawn}
         return list(distinct.values()), stream
 
     def _cause(self) -> str:
-        hunt, tally, late = self._hunt, self._tally, self._findings.timed_out
-        if hunt.catch is None and (hunt.suspects or hunt.unconfirmed):
-            return hunt.unconfirmed or SEEMS_TO_FAIL
+        state, tally, late = self._state, self._tally, self._findings.timed_out
+        if state.catch is None and (state.suspects or state.unconfirmed):
+            return state.unconfirmed or SEEMS_TO_FAIL
         if tally.counted >= self._wanted or (late and tally.counted):
             return ""
         if self._obstacle or late:

@@ -1,1 +1,1 @@
-"""Directed searches for what sampling misses, and for what helps with a repair."""
+"""The searches for a counterexample, one to a file. `refute/search.py` gives their order."""

@@ -12,14 +12,16 @@ import numpy as np
 from numpy.random import Generator
 
 from verify.language.node import Node, conjuncts
-from verify.refute.attacks.hunt import Hunt
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
-from verify.refute.sample import genes as genetics
-from verify.refute.sample import screening
+from verify.refute.examine import in_floats
+from verify.refute.examine.exactly import nominate
+from verify.refute.examine.in_floats import Screened
+from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell
-from verify.refute.sample.screening import Screened
+from verify.refute.sample.draws import draw_freely
+from verify.refute.sample.mutation import mutate
 
 # From what was seen of a batch, and the margin that each point's chain follows: a cost.
 Cost: TypeAlias = Callable[[Screened, Array], Array]
@@ -66,7 +68,7 @@ class Descent:
         self.genes = starts[:, np.arange(CHAINS) % starts.shape[1]]
         self.values = self._evaluate(self.genes, 1)[0]
         self._last, self._older, self._beyond = (self.genes.copy() for _ in range(3))
-        self._fresh = genetics.draw(cell, CHAINS * _CHILDREN, generator)
+        self._fresh = draw_freely(cell, CHAINS * _CHILDREN, generator)
         self._round = self._last_gain = 0
 
     @property
@@ -88,7 +90,7 @@ class Descent:
         self._fresh = np.roll(self._fresh, 1, axis=1)
         self._meter.spend(700 + parents.size * 0.15)
         with np.errstate(all="ignore"):
-            children = genetics.mutate(self.cell, parents, self._fresh, generator)
+            children = mutate(self.cell, parents, self._fresh, generator)
             guided = children.reshape(-1, CHAINS, _CHILDREN)
             memories = ((self._last, -3), (self._older, -2), (self._beyond, 1))
             for place, (other, reach) in enumerate(memories):
@@ -124,7 +126,7 @@ class Descent:
 
     def _evaluate(self, genes: Array, each: int) -> tuple[Array, Array]:
         """The cost of each point, and what it would be if the point were admissible."""
-        seen = screening.screen(
+        seen = in_floats.screen(
             self.cell, genes, self._meter, True, self._targets, self._steps, self._absolute
         )
         columns = np.arange(genes.shape[1])
@@ -144,40 +146,45 @@ def _towards(here: Array, there: Array, share: Array) -> Array:
     return np.clip(np.where(here == there, here, moved), -1e150, 1e150)
 
 
-def descend(hunt: Hunt, leads: Sequence[Lead]) -> list[Lead]:
+def descend(search: SearchState, leads: Sequence[Lead]) -> list[Lead]:
     """Race a descent from each lead; returns the points that came closest to failing."""
-    generator, work = hunt.generator(5), _WORK * hunt.scale / (10 if hunt.options.proved else 1)
+    generator, work = (
+        search.generator(5),
+        _WORK * search.scale / (10 if search.options.proved else 1),
+    )
     least = min((lead.cell.effort for lead in leads), default=0)
     descents: list[Descent] = []
-    with hunt.meter.allowance(work / 6):
+    with search.meter.allowance(work / 6):
         for cell, genes in leads:
             # A false equation is false almost everywhere, and its margin has no slope to follow.
-            flat = hunt.admissible_point and all(target.op == "eq" for target in targets_of(cell))
+            flat = search.admissible_point and all(target.op == "eq" for target in targets_of(cell))
             if cell.effort <= max(_MOST_EFFORT, least) and not flat:
                 for absolute in (
                     (False,) if cell.sizes or cell.instance.has_loops else (False, True)
                 ):
-                    descents.append(Descent(cell, genes, generator, hunt.meter, absolute))
-    with hunt.meter.allowance(work):
-        _race(hunt, [descent for descent in descents if (descent.values != NO_MARGIN).any()], work)
+                    descents.append(Descent(cell, genes, generator, search.meter, absolute))
+    with search.meter.allowance(work):
+        _race(
+            search, [descent for descent in descents if (descent.values != NO_MARGIN).any()], work
+        )
     descents.sort(key=lambda descent: descent.values.min())
     return [Lead(descent.cell, descent.best[:, :1]) for descent in descents]
 
 
-def _race(hunt: Hunt, running: list[Descent], work: float) -> None:
+def _race(search: SearchState, running: list[Descent], work: float) -> None:
     """Run the descents in turn, dropping the worse half whenever their rounds double."""
     for stage, rounds in enumerate(_ROUNDS):
-        start, share = hunt.meter.spent, work / (len(_ROUNDS) - stage) / max(len(running), 1)
+        start, share = search.meter.spent, work / (len(_ROUNDS) - stage) / max(len(running), 1)
         for descent in running:
-            limit = hunt.meter.spent + share
+            limit = search.meter.spent + share
             for _ in range(rounds):
                 descent.step()
-                if descent.values.min() < 0 or descent.is_stalled or hunt.meter.spent > limit:
+                if descent.values.min() < 0 or descent.is_stalled or search.meter.spent > limit:
                     break
             failing = descent.genes[:, descent.values < 0]
-            with hunt.meter.exemption():
-                hunt.nominate(descent.cell, failing)
-            if hunt.settled:
+            with search.meter.exemption():
+                nominate(search, descent.cell, failing)
+            if search.settled:
                 return
             # A violation that could not be certified is noise, and would trap its chain.
             descent.values[descent.values < 0] = NO_MARGIN
@@ -185,4 +192,4 @@ def _race(hunt: Hunt, running: list[Descent], work: float) -> None:
             (one for one in running if not one.is_stalled), key=lambda descent: descent.promise
         )
         running = ranked[: max((len(ranked) + 1) // 2, 2)]
-        work -= hunt.meter.spent - start
+        work -= search.meter.spent - start

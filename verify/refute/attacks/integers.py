@@ -15,13 +15,14 @@ import numpy as np
 from verify.language.node import PI, Node
 from verify.language.operators import INTEGER_DOMAINS
 from verify.refute.attacks.descent import Lead
-from verify.refute.attacks.features import features_of
-from verify.refute.attacks.hunt import Hunt
+from verify.refute.attacks.landmarks import landmarks_of
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array, Floats
 from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.evaluate.scope import Scope
-from verify.refute.sample import screening
+from verify.refute.examine import in_floats
+from verify.refute.examine.exactly import examine
+from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell, exact_genes
 from verify.refute.sample.rationals import convergents
 
@@ -33,7 +34,7 @@ _MULTIPLES, _MOST_CONSTANTS = (1, 2, 3, 4), 4
 _WORK_TO_COUNT, _WORK_TO_SOLVE, _WORK_FAR_OUT = 1.5e5, 1e5, 3e5
 
 
-def search_integers(hunt: Hunt, leads: Sequence[Lead]) -> None:
+def search_integers(search: SearchState, leads: Sequence[Lead]) -> None:
     """`leads` are as for `pinpoint`. Real variables keep the values of the best one."""
     usable = [lead for lead in leads if lead.cell.is_small and _integers(lead.cell)]
     usable = [lead for lead in usable if not lead.cell.literal]
@@ -41,7 +42,7 @@ def search_integers(hunt: Hunt, leads: Sequence[Lead]) -> None:
         return
     cell, genes = max(usable, key=lambda lead: len(_integers(lead.cell)))
     integers, base = _integers(cell), genes[:, :1]
-    gaps = [feature.expression for feature in features_of(cell.instance) if not feature.signed]
+    gaps = [landmark.expression for landmark in landmarks_of(cell.instance) if not landmark.signed]
     # An equation needs one integer to solve for, and another to run through.
     equations = [
         (gap, unknown)
@@ -49,18 +50,18 @@ def search_integers(hunt: Hunt, leads: Sequence[Lead]) -> None:
         if len(own := [v for v in integers if v in gap.free]) > 1
         for unknown in own[::-1]
     ]
-    with hunt.meter.allowance(_WORK_TO_COUNT * hunt.scale):
+    with search.meter.allowance(_WORK_TO_COUNT * search.scale):
         for batch in _consecutive(cell, base, integers, _COUNTED):
-            if not hunt.settled:
-                _examine_failures(hunt, cell, batch)
-    with hunt.meter.allowance(_WORK_TO_SOLVE * hunt.scale):
+            if not search.settled:
+                _examine_failures(search, cell, batch)
+    with search.meter.allowance(_WORK_TO_SOLVE * search.scale):
         for gap, unknown in equations:
-            if not hunt.settled:
-                _solve_along(hunt, cell, base, gap, unknown)
-    with hunt.meter.allowance(_WORK_FAR_OUT * hunt.scale):
-        for batch in _at_convergents(hunt, cell, base, equations):
-            hunt.examine(cell.as_literal, batch, until_settled=True, bits=_EXACT_BITS)
-            if hunt.settled:
+            if not search.settled:
+                _solve_along(search, cell, base, gap, unknown)
+    with search.meter.allowance(_WORK_FAR_OUT * search.scale):
+        for batch in _at_convergents(search, cell, base, equations):
+            examine(search, cell.as_literal, batch, until_settled=True, bits=_EXACT_BITS)
+            if search.settled:
                 return
 
 
@@ -83,25 +84,25 @@ def _consecutive(cell: Cell, base: Array, integers: Sequence[Node], count: int) 
         yield genes
 
 
-def _examine_failures(hunt: Hunt, cell: Cell, genes: Array) -> None:
-    seen = screening.screen(cell, genes, hunt.meter)
+def _examine_failures(search: SearchState, cell: Cell, genes: Array) -> None:
+    seen = in_floats.screen(cell, genes, search.meter)
     failing = np.flatnonzero(seen.admissible & (seen.state != truth.TRUE))
     # The first are the least likely to be rounding errors, and so are the worst.
     worst = failing[np.argsort(seen.worst[failing], kind="stable")]
     chosen = np.unique(np.r_[failing[:_NOMINEES], worst[:_NOMINEES]])
-    hunt.examine(cell, genes[:, chosen], until_settled=True)
+    examine(search, cell, genes[:, chosen], until_settled=True)
 
 
-def _solve_along(hunt: Hunt, cell: Cell, base: Array, gap: Node, unknown: Node) -> None:
+def _solve_along(search: SearchState, cell: Cell, base: Array, gap: Node, unknown: Node) -> None:
     floats, others = Floats(), [v for v in _integers(cell) if v is not unknown]
     for genes in _consecutive(cell, base, others, _SOLVED):
         with floats.active():
-            scope = cell.scope(floats, genes, hunt.meter, cell.steps)
+            scope = cell.scope(floats, genes, search.meter, cell.steps)
             values = cell.values(scope, genes.shape[1])
             values[cell.rows[unknown]] = roots = _last_root(scope, gap, unknown, _FLOAT_BITS)
             solutions = values[:, scope.bind({unknown: roots})[gap] == 0]
         if solutions.size:
-            _examine_failures(hunt, cell.as_literal, solutions)
+            _examine_failures(search, cell.as_literal, solutions)
 
 
 def _last_root(scope: Scope, gap: Node, unknown: Node, bits: int) -> Array:
@@ -126,14 +127,14 @@ def _last_root(scope: Scope, gap: Node, unknown: Node, bits: int) -> Array:
 
 
 def _at_convergents(
-    hunt: Hunt, cell: Cell, base: Array, equations: Sequence[tuple[Node, Node]]
+    search: SearchState, cell: Cell, base: Array, equations: Sequence[tuple[Node, Node]]
 ) -> Iterator[Array]:
     """Exact genes of the literal cell, a batch for each slope and multiple."""
     numbers = [abs(node.data) for node in cell.instance.nodes if node.op == "number"]
     constants = [int(number) for number in numbers if number.denominator == 1 and number]
     multiples = dict.fromkeys([*_MULTIPLES, *constants[:_MOST_CONSTANTS]])
-    start = exact_genes(cell.float_values(base, hunt.meter))
-    slopes = list(_slopes(hunt, cell.as_literal, start, equations))
+    start = exact_genes(cell.float_values(base, search.meter))
+    slopes = list(_slopes(search, cell.as_literal, start, equations))
     for multiple, (slope, driver, follower) in itertools.product(multiples, slopes):
         pairs = _best_approximations(slope)
         genes = start.repeat(2 * len(pairs), axis=1)
@@ -145,7 +146,7 @@ def _at_convergents(
 
 
 def _slopes(
-    hunt: Hunt, cell: Cell, start: Array, equations: Sequence[tuple[Node, Node]]
+    search: SearchState, cell: Cell, start: Array, equations: Sequence[tuple[Node, Node]]
 ) -> Iterator[tuple[Fraction, Node, Node | None]]:
     """How fast something that matters when it is whole grows with an integer, far out.
 
@@ -157,7 +158,7 @@ def _slopes(
         genes = start.copy()
         genes[cell.rows[driver]] = far
         with arithmetic.active():
-            scope = cell.scope(arithmetic, genes, hunt.meter, cell.steps)
+            scope = cell.scope(arithmetic, genes, search.meter, cell.steps)
             reached: list[tuple[Array, Node | None]] = [
                 (scope[count], None)
                 for count in dict.fromkeys(counts)

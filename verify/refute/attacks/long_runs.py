@@ -5,14 +5,15 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 import numpy as np
 
 from verify.language.node import walk
-from verify.refute.attacks.hunt import Hunt
 from verify.refute.certify import judging
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.multiprecision import multiprecision
-from verify.refute.sample import screening
+from verify.refute.examine import in_floats
+from verify.refute.examine.exactly import press
+from verify.refute.examine.in_floats import Screened
+from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell
-from verify.refute.sample.screening import Screened
 
 _MOST_STEPS, _WORK = 40_000, 1.5e7
 # A value that is missing within so few steps has more likely met a pole than grown too large.
@@ -32,9 +33,9 @@ def is_lost(cell: Cell, seen: Screened) -> Array:
     return (seen.state == truth.UNKNOWN) & ~seen.exhausted & searching
 
 
-def follow(hunt: Hunt, cell: Cell, genes: Array, first_steps: int) -> None:
+def follow(search: SearchState, cell: Cell, genes: Array, first_steps: int) -> None:
     """Finish the shortest of the runs that outlast `first_steps`, and certify one that fails."""
-    seen = screening.screen(cell, genes, hunt.meter, steps=first_steps)
+    seen = in_floats.screen(cell, genes, search.meter, steps=first_steps)
     room = np.where(is_lost(cell, seen), first_steps, seen.room)
     room = np.where(seen.admissible, room, np.inf)
     if room.min() > _MOST_STEPS:
@@ -42,34 +43,34 @@ def follow(hunt: Hunt, cell: Cell, genes: Array, first_steps: int) -> None:
     chosen = room <= min(1.5 * room.min(), _MOST_STEPS)
     genes, steps = genes[:, chosen], int(1.1 * room[chosen].max()) + first_steps
     failing = lost = genes[:, :0]
-    with hunt.meter.allowance(_WORK):
-        seen = screening.screen(cell, genes, hunt.meter, careful=True, steps=steps)
+    with search.meter.allowance(_WORK):
+        seen = in_floats.screen(cell, genes, search.meter, careful=True, steps=steps)
         failing = genes[:, (seen.state == truth.FALSE) & (seen.worst < 0) & ~seen.borderline]
-        began = screening.screen(cell, genes, hunt.meter, steps=_SOUND_STEPS).exhausted
+        began = in_floats.screen(cell, genes, search.meter, steps=_SOUND_STEPS).exhausted
         lost = genes[:, is_lost(cell, seen) & began]
     if failing.size:
-        hunt.press(cell, failing[:, :1], steps)
+        press(search, cell, failing[:, :1], steps)
     elif lost.size:
-        _follow_overflow(hunt, cell, lost[:, :1], steps)
+        _follow_overflow(search, cell, lost[:, :1], steps)
 
 
-def _follow_overflow(hunt: Hunt, cell: Cell, genes: Array, steps: int) -> None:
+def _follow_overflow(search: SearchState, cell: Cell, genes: Array, steps: int) -> None:
     """mpmath goes far beyond float64, and only a tower of exponentials outgrows it."""
-    arithmetic, state = multiprecision(hunt.options.digits), None
-    with hunt.meter.allowance(_WORK), arithmetic.active():
-        scope = cell.scope(arithmetic, genes, hunt.meter, steps, draws=1)
+    arithmetic, state = multiprecision(search.options.digits), None
+    with search.meter.allowance(_WORK), arithmetic.active():
+        scope = cell.scope(arithmetic, genes, search.meter, steps, draws=1)
         state = judging.verdict(scope, cell.instance).state.item()
     if state == truth.FALSE:
-        hunt.press(cell, genes, steps)
+        press(search, cell, genes, steps)
     elif state == truth.UNKNOWN and not np.any(scope.setting.exhausted):
-        hunt.doubt(cell, genes, _DIVERGES)
+        search.doubt(cell, genes, _DIVERGES)
 
 
-def shortened(hunt: Hunt, cell: Cell, values: Array) -> Array:
+def shortened(search: SearchState, cell: Cell, values: Array) -> Array:
     """A literal cell's genes to two digits, rounded inwards where a bound would move them."""
     short = _rounded(values, np.zeros(values.shape))
     for _ in cell.plan.steps:
-        moved = cell.float_values(short, hunt.meter)
+        moved = cell.float_values(short, search.meter)
         short = _rounded(moved, np.sign(moved - short))
     return short
 

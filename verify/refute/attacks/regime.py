@@ -17,19 +17,20 @@ import numpy as np
 from verify.language.operators import Sort
 from verify.refute.attacks import long_runs
 from verify.refute.attacks.descent import CHAINS, Cost, Descent, Lead
-from verify.refute.attacks.hunt import Hunt
 from verify.refute.evaluate.arithmetic import Array
-from verify.refute.sample import screening
-from verify.refute.sample.cells import Cell
-from verify.refute.sample.screening import Screened
-from verify.refute.trials import decoys
+from verify.refute.examine import decoys, in_floats
+from verify.refute.examine.exactly import nominate
+from verify.refute.examine.in_floats import Screened
+from verify.refute.examine.state import SearchState
+from verify.refute.sample.cells import DEEP_STEPS, Cell
+from verify.refute.sample.draws import draw
 
 _DRAWS, _DEEP_DRAWS, _MORE_CELLS, _MOST_DESCENTS, _ROUNDS, _NEIGHBOURS = 48, 256, 24, 2, 30, 8
 # Informative points are sought when they are a smaller share of the draws than this.
 _RARE = 0.1
 _LONG_HORIZONS = (512, 4096)
-# The most steps of a first look, and the fewest of a deeper one.
-_FIRST_STEPS, DEEP_STEPS = 80, 64
+# The most steps of a first look.
+_FIRST_STEPS = 80
 _WORK_TO_LOOK, _WORK_TO_DESCEND = 1e6, 1.2e6
 # Listing the outcomes of a mean makes each round dearer, and the allowance grows with it.
 _MOST_WEIGHT = 4
@@ -48,25 +49,29 @@ class _Look(NamedTuple):
     stop: Array
 
 
-def seek_regime(hunt: Hunt, cells: Sequence[Cell], spare: Iterator[Cell]) -> list[Lead] | None:
+def seek_regime(
+    search: SearchState, cells: Sequence[Cell], spare: Iterator[Cell]
+) -> list[Lead] | None:
     """Attack where the claim is informative. Returns such points, or None if draws give enough."""
     if not any(decoys.groups_of(cell.instance.goals) or cell.instance.has_loops for cell in cells):
         return None
-    looks = _look_at(hunt, cells)
+    looks = _look_at(search, cells)
     costs = np.concatenate([np.zeros(0), *(look.soon for look in looks)])
     rare = np.sum(costs < _UNFINISHED) < _RARE * np.isfinite(costs).sum()
     if rare:
-        looks += _look_at(hunt, [*itertools.islice(spare, _MORE_CELLS), *_lengthened(cells)])
-        looks += _look_at(hunt, _siblings(looks))
+        looks += _look_at(search, [*itertools.islice(spare, _MORE_CELLS), *_lengthened(cells)])
+        looks += _look_at(search, _siblings(looks))
     leads = []
     # A batch too large for memory ends this stage, and not the trials after it.
-    with hunt.meter.allowance(math.inf):
+    with search.meter.allowance(math.inf):
         if rare or ((costs >= _UNFINISHED) & (costs < _TRIVIAL)).any():
-            leads = [lead for x in _cheapest(looks, "soon", _TRIVIAL) for lead in _inform(hunt, x)]
-            looks += [_look(hunt, *lead) for lead in leads]
+            leads = [
+                lead for x in _cheapest(looks, "soon", _TRIVIAL) for lead in _inform(search, x)
+            ]
+            looks += [_look(search, *lead) for lead in leads]
         long = [look for look in looks if look.late.min() < _BESIDE_THE_POINT]
-        for look in _cheapest(long, "late", _BESIDE_THE_POINT) if hunt.options.shard == 0 else ():
-            _run_late(hunt, look)
+        for look in _cheapest(long, "late", _BESIDE_THE_POINT) if search.options.shard == 0 else ():
+            _run_late(search, look)
     return leads if rare else None
 
 
@@ -95,19 +100,19 @@ def _latest(cell: Cell, seen: Screened, _: Array) -> Array:
     return np.where(long, cost, _BESIDE_THE_POINT)
 
 
-def _look(hunt: Hunt, cell: Cell, genes: Array, steps: int | None = None) -> _Look:
-    seen = screening.screen(cell, genes, hunt.meter, True, steps=steps or _steps(cell))
+def _look(search: SearchState, cell: Cell, genes: Array, steps: int | None = None) -> _Look:
+    seen = in_floats.screen(cell, genes, search.meter, True, steps=steps or _steps(cell))
     with np.errstate(all="ignore"):
         costs = [cost(cell, seen, seen.worst) for cost in (_soonest, _latest)]
     soon, late = (np.where(seen.admissible & ~np.isnan(cost), cost, np.inf) for cost in costs)
     return _Look(cell, genes, soon, late, seen.stop)
 
 
-def _look_at(hunt: Hunt, cells: Sequence[Cell]) -> list[_Look]:
-    generator, looks = hunt.generator(9), []
-    with hunt.meter.allowance(_WORK_TO_LOOK * hunt.scale):
+def _look_at(search: SearchState, cells: Sequence[Cell]) -> list[_Look]:
+    generator, looks = search.generator(9), []
+    with search.meter.allowance(_WORK_TO_LOOK * search.scale):
         for cell in (cell for cell in cells if cell.entries):
-            looks.append(_look(hunt, cell, screening.draw(cell, _DRAWS, generator, hunt.meter)))
+            looks.append(_look(search, cell, draw(cell, _DRAWS, generator, search.meter)))
     return looks
 
 
@@ -144,12 +149,12 @@ def _cheapest(looks: Sequence[_Look], cost: Literal["soon", "late"], enough: flo
     return list(distinct.values())[:_MOST_DESCENTS]
 
 
-def _descend(hunt: Hunt, start: Lead, cost: Cost, steps: int) -> tuple[Array, Array]:
+def _descend(search: SearchState, start: Lead, cost: Cost, steps: int) -> tuple[Array, Array]:
     """The genes that the chains reach, the best first, and their costs."""
     cell, genes = start
     reached = genes, np.full(genes.shape[1], np.inf)
-    with hunt.meter.allowance(_WORK_TO_DESCEND * hunt.scale * min(cell.outcomes, _MOST_WEIGHT)):
-        descent = Descent(cell, genes, hunt.generator(10), hunt.meter, cost=cost, steps=steps)
+    with search.meter.allowance(_WORK_TO_DESCEND * search.scale * min(cell.outcomes, _MOST_WEIGHT)):
+        descent = Descent(cell, genes, search.generator(10), search.meter, cost=cost, steps=steps)
         for _ in range(_ROUNDS):
             reached = descent.best, np.sort(descent.values)
             if descent.values.min() < 0:
@@ -158,14 +163,14 @@ def _descend(hunt: Hunt, start: Lead, cost: Cost, steps: int) -> tuple[Array, Ar
     return reached
 
 
-def _inform(hunt: Hunt, look: _Look) -> list[Lead]:
+def _inform(search: SearchState, look: _Look) -> list[Lead]:
     """Descend towards informative points, and among those on the margin, with more steps."""
     cell, steps = look.cell, max(_steps(look.cell), DEEP_STEPS)
-    if hunt.settled:
+    if search.settled:
         return []
-    with hunt.meter.allowance(_WORK_TO_LOOK * hunt.scale):
-        more = screening.draw(cell, _DEEP_DRAWS, hunt.generator(12), hunt.meter)
-        look = _look(hunt, cell, np.hstack([look.genes, more]), steps)
+    with search.meter.allowance(_WORK_TO_LOOK * search.scale):
+        more = draw(cell, _DEEP_DRAWS, search.generator(12), search.meter)
+        look = _look(search, cell, np.hstack([look.genes, more]), steps)
     # Runs of different lengths tend to lie in different valleys, so each keeps a chain of its own.
     order = np.argsort(look.soon, kind="stable")
     _, firsts = np.unique(np.frexp(np.maximum(look.stop, 0))[1][order], return_index=True)
@@ -177,8 +182,8 @@ def _inform(hunt: Hunt, look: _Look) -> list[Lead]:
         strayed = (seen.stop < shortest.repeat(len(own) // CHAINS)) & (own >= 0)
         return np.where(strayed, np.nan, own)
 
-    genes, costs = _descend(hunt, Lead(cell, look.genes[:, starts]), cost, steps)
-    hunt.nominate(cell, genes[:, costs < 0], steps=steps)
+    genes, costs = _descend(search, Lead(cell, look.genes[:, starts]), cost, steps)
+    nominate(search, cell, genes[:, costs < 0], steps=steps)
     return [Lead(cell, genes[:, costs < _TRIVIAL])] if costs[0] < _TRIVIAL else []
 
 
@@ -186,14 +191,14 @@ def _best(look: _Look) -> Array:
     return look.genes[:, np.argsort(look.late, kind="stable")[:CHAINS]]
 
 
-def _run_late(hunt: Hunt, look: _Look) -> None:
-    if hunt.settled:
+def _run_late(search: SearchState, look: _Look) -> None:
+    if search.settled:
         return
     cell = look.cell
-    genes, _ = _descend(hunt, Lead(cell, _best(look)), partial(_latest, cell), _steps(cell))
-    values, cell = cell.float_values(genes, hunt.meter), replace(cell, literal=True, snug=True)
+    genes, _ = _descend(search, Lead(cell, _best(look)), partial(_latest, cell), _steps(cell))
+    values, cell = cell.float_values(genes, search.meter), replace(cell, literal=True, snug=True)
     # No shrinking can afford so long a run, so short numbers get the first chance.
     near = values.repeat(_NEIGHBOURS, axis=1)
-    near = near * np.exp(hunt.generator(11).normal(0, 0.05, near.shape))
-    genes = np.hstack([_best(_look(hunt, cell, long_runs.shortened(hunt, cell, near))), values])
-    long_runs.follow(hunt, cell, genes, _steps(cell))
+    near = near * np.exp(search.generator(11).normal(0, 0.05, near.shape))
+    genes = np.hstack([_best(_look(search, cell, long_runs.shortened(search, cell, near))), values])
+    long_runs.follow(search, cell, genes, _steps(cell))

@@ -12,9 +12,10 @@ import numpy as np
 from numpy.random import Generator
 
 from verify.language.operators import INTEGER_DOMAINS
-from verify.refute.attacks.hunt import Hunt
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate.arithmetic import Array
+from verify.refute.examine.exactly import nominate
+from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell
 
 _POINTS, _MOST_ENTRIES, _MOST_CONSTANTS, _FIRST = 2048, 40, 12, 5
@@ -70,16 +71,16 @@ def simple_genes(cell: Cell, count: int, generator: Generator) -> Array:
     return genes
 
 
-def try_simple_points(hunt: Hunt, cells: Sequence[Cell]) -> None:
+def try_simple_points(search: SearchState, cells: Sequence[Cell]) -> None:
     """Try them in the first cell of each plan, which is its smallest."""
-    generator = hunt.generator(3)
+    generator = search.generator(3)
     firsts = {cell.plan: cell for cell in reversed(cells)}
-    for cell in (cell for cell in cells if firsts[cell.plan] is cell and not hunt.settled):
+    for cell in (cell for cell in cells if firsts[cell.plan] is cell and not search.settled):
         instance = cell.instance
         cheap = not (instance.has_loops or instance.choice or instance.chances)
         if not instance.variables:
-            hunt.offer(Point(instance, {}, {}), cell, _WORK_ON_CONSTANTS, statistical=True)
+            search.offer(Point(instance, {}, {}), cell, _WORK_ON_CONSTANTS, statistical=True)
         elif 0 < cell.entries <= _MOST_ENTRIES:
             genes = simple_genes(cell, _POINTS if cheap else _POINTS // 16, generator)
-            hunt.meter.spend(genes.size)
-            hunt.nominate(cell.as_literal, genes, 24 if cheap else 2)
+            search.meter.spend(genes.size)
+            nominate(search, cell.as_literal, genes, 24 if cheap else 2)

@@ -12,17 +12,17 @@ import numpy as np
 
 from verify.language.operators import Sort
 from verify.refute.attacks.descent import NO_MARGIN, Descent
-from verify.refute.attacks.hunt import Catch, Hunt
 from verify.refute.certify import judging
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array, Floats, entrywise
 from verify.refute.evaluate.exact import Exact, Lenient
 from verify.refute.evaluate.work import OutOfTimeError, OutOfWorkError
-from verify.refute.sample import screening
+from verify.refute.examine.in_floats import Screened
+from verify.refute.examine.state import Catch, SearchState
 from verify.refute.sample.cells import Cell
+from verify.refute.sample.draws import draw
 from verify.refute.sample.rationals import decade, simplest_near, to_digits
-from verify.refute.sample.screening import Screened
 
 _WORK, _WORK_PER_CALL = 6e5, 800
 _CHOICES, _ENTRIES_AT_ONCE, _PASSES = 48, 8, 4
@@ -37,23 +37,23 @@ class _StillFailsError(Exception):
     pass
 
 
-def shrink(hunt: Hunt, cells: Sequence[Cell]) -> None:
-    catch = hunt.catch
+def shrink(search: SearchState, cells: Sequence[Cell]) -> None:
+    catch = search.catch
     if catch is None or catch.cell is None or catch.violation.outcome == "rejected":
         return
     if catch.violation.outcome == "refuted" and not (
         _is_small(catch.point) and _size(catch.cell) <= min(map(_size, cells))
     ):
-        with hunt.meter.allowance(_WORK):
-            _moderate(hunt, cells, catch.cell, catch.point)
-    with hunt.meter.allowance(_WORK):
-        _round_all(hunt)
+        with search.meter.allowance(_WORK):
+            _moderate(search, cells, catch.cell, catch.point)
+    with search.meter.allowance(_WORK):
+        _round_all(search)
         for _ in range(_PASSES):
-            before = hunt.catch
-            _shorten(hunt)
-            if hunt.catch is before:
+            before = search.catch
+            _shorten(search)
+            if search.catch is before:
                 break
-    _drop_unused_terms(hunt, hunt.catch or catch)
+    _drop_unused_terms(search, search.catch or catch)
 
 
 def _is_small(point: Point) -> bool:
@@ -65,15 +65,15 @@ def _size(cell: Cell) -> int:
     return cell.entries + sum(cell.sizes.values())
 
 
-def _moderate(hunt: Hunt, cells: Sequence[Cell], found: Cell, point: Point) -> None:
+def _moderate(search: SearchState, cells: Sequence[Cell], found: Cell, point: Point) -> None:
     """Look again in smaller cells, and in the same one, for a clear failure at moderate values."""
-    generator = hunt.generator(4)
+    generator = search.generator(4)
     smaller = sorted((cell for cell in cells if _size(cell) < _size(found)), key=_size)
     given = Floats().array(found.genes_of(point))
     own = [cell for cell in smaller if cell.plan is found.plan]
     for cell in dict.fromkeys([*smaller[:1], *own[:2], found][-_MOST_CELLS:]):
         literal = cell.as_literal
-        starts = literal.inherit(screening.draw(literal, 8, generator, hunt.meter), found, given)
+        starts = literal.inherit(draw(literal, 8, generator, search.meter), found, given)
 
         starts[:, 1::2] *= -1
 
@@ -84,50 +84,50 @@ def _moderate(hunt: Hunt, cells: Sequence[Cell], found: Cell, point: Point) -> N
             ) - np.log(-margin)
             return np.where(margin < 0, np.minimum(untidy - NO_MARGIN, -1), margin)
 
-        descent = Descent(literal, starts, generator, hunt.meter, cost=cost)
+        descent = Descent(literal, starts, generator, search.meter, cost=cost)
         for _ in range(_ROUNDS):
             descent.step()
-        if descent.values.min() < 0 and _accept(hunt, literal, descent.best[:, :1]):
+        if descent.values.min() < 0 and _accept(search, literal, descent.best[:, :1]):
             return
 
 
-def _failing_point(hunt: Hunt, cell: Cell, genes: Array) -> Point | None:
-    """The point, if it seems to fail as the catch does. `Hunt.offer` has the last word."""
-    undefined = hunt.catch is not None and hunt.catch.violation.outcome == "undefined"
+def _failing_point(search: SearchState, cell: Cell, genes: Array) -> Point | None:
+    """The point, if it seems to fail as the catch does. `SearchState.offer` has the last word."""
+    undefined = search.catch is not None and search.catch.violation.outcome == "undefined"
     for arithmetic in (Exact(192), Lenient(768)):
         with arithmetic.active():
-            scope = cell.scope(arithmetic, genes, hunt.meter, 4 * cell.steps)
+            scope = cell.scope(arithmetic, genes, search.meter, 4 * cell.steps)
             if (allowed := judging.admissibility(scope, cell.instance).state.item()) == truth.FALSE:
                 return None
             state = judging.verdict(scope, cell.instance).state.item()
             if (allowed, state) == (truth.TRUE, truth.UNDEFINED if undefined else truth.FALSE):
                 point = cell.point(scope)
-                complete = hunt.catch is None or hunt.catch.point.is_complete
+                complete = search.catch is None or search.catch.point.is_complete
                 return point if point and point.is_complete >= complete else None
             if state == truth.TRUE:
                 return None
     return None
 
 
-def _accept(hunt: Hunt, cell: Cell, genes: Array) -> bool:
-    point = _failing_point(hunt, cell, genes)
-    return bool(point and hunt.offer(point, cell, _WORK, replacing=True).violation)
+def _accept(search: SearchState, cell: Cell, genes: Array) -> bool:
+    point = _failing_point(search, cell, genes)
+    return bool(point and search.offer(point, cell, _WORK, replacing=True).violation)
 
 
-def _round_all(hunt: Hunt) -> None:
+def _round_all(search: SearchState) -> None:
     """One step for all entries, as a long sequence would use up the budget entry by entry."""
-    catch = hunt.catch
+    catch = search.catch
     if catch and catch.cell and catch.cell.entries > _ENTRIES_AT_ONCE:
         genes = catch.cell.genes_of(catch.point)
         for digits in (1, 2, 3, 5):
             rounded = entrywise(to_digits, 2)(genes, digits)
-            if _accept(hunt, catch.cell.as_literal, rounded):
+            if _accept(search, catch.cell.as_literal, rounded):
                 return
 
 
-def _shorten(hunt: Hunt) -> None:
+def _shorten(search: SearchState) -> None:
     start = 0
-    while (catch := hunt.catch) and catch.cell and not _is_small(catch.point):
+    while (catch := search.catch) and catch.cell and not _is_small(catch.point):
         cell = catch.cell.as_literal
         genes = cell.genes_of(catch.point)
         drawn = [cell.rows[step.variable] for step in cell.plan.steps if step.value is None]
@@ -135,21 +135,21 @@ def _shorten(hunt: Hunt) -> None:
         block = rows[start : start + _ENTRIES_AT_ONCE]
         if not block:
             return
-        _shorten_rows(hunt, cell, genes, block)
+        _shorten_rows(search, cell, genes, block)
         start += _ENTRIES_AT_ONCE
 
 
-def _shorten_rows(hunt: Hunt, cell: Cell, genes: Array, rows: list[int]) -> None:
+def _shorten_rows(search: SearchState, cell: Cell, genes: Array, rows: list[int]) -> None:
     options = [_stand_ins(genes[row, 0]) for row in rows]
     found: list[Point] = []
 
     def fails(picks: tuple[int, ...]) -> bool:
-        hunt.meter.spend(_WORK_PER_CALL)
+        search.meter.spend(_WORK_PER_CALL)
         changed = genes.copy()
         changed[rows, 0] = [
             own[min(pick, len(own) - 1)] for own, pick in zip(options, picks, strict=True)
         ]
-        candidate = _failing_point(hunt, cell, changed)
+        candidate = _failing_point(search, cell, changed)
         edited = changed != genes
         # A stand-in that lands outside its bounds is moved, and is then no longer simple.
         if candidate is None or (cell.genes_of(candidate) != changed)[edited].any():
@@ -157,10 +157,10 @@ def _shorten_rows(hunt: Hunt, cell: Cell, genes: Array, rows: list[int]) -> None
         found.append(candidate)
         return True
 
-    with hunt.meter.allowance(_WORK / 2):
+    with search.meter.allowance(_WORK / 2):
         _minimise([len(own) for own in options], fails)
     if len(found) > 1:
-        hunt.offer(found[-1], cell, _WORK, replacing=True)
+        search.offer(found[-1], cell, _WORK, replacing=True)
 
 
 def _stand_ins(value: Fraction) -> list[Fraction]:
@@ -234,7 +234,7 @@ def _minimise(counts: list[int], fails: Callable[[tuple[int, ...]], bool]) -> No
         raise interruptions[0]
 
 
-def _drop_unused_terms(hunt: Hunt, catch: Catch) -> None:
+def _drop_unused_terms(search: SearchState, catch: Catch) -> None:
     """Cut each given sequence to the shortest length found by bisection that still fails."""
     point = catch.point
     for variable, terms in catch.point.values.items():
@@ -242,7 +242,7 @@ def _drop_unused_terms(hunt: Hunt, catch: Catch) -> None:
         while high - low > 1:
             middle = (low + high) // 2
             shorter = point._replace(values={**point.values, variable: terms[:middle]})
-            if not hunt.offer(shorter, catch.cell, _WORK, replacing=True).violation:
+            if not search.offer(shorter, catch.cell, _WORK, replacing=True).violation:
                 low = middle
             else:
                 point, high = shorter, middle

@@ -8,19 +8,19 @@ import numpy as np
 from verify.language.node import Node
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.refute.attacks.descent import NO_MARGIN, Cost, Descent
-from verify.refute.attacks.hunt import Catch, Hunt
 from verify.refute.certify import decision as certify
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.judging import all_of
 from verify.refute.evaluate.arithmetic import Array, Floats, entrywise
 from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.ranges import ordered
+from verify.refute.examine import in_floats
+from verify.refute.examine.in_floats import Screened
+from verify.refute.examine.state import Catch, SearchState
 from verify.refute.findings import Boundary, Findings, Profile, SharpConstant
-from verify.refute.sample import screening
 from verify.refute.sample.cells import Cell
 from verify.refute.sample.plan import Plan
 from verify.refute.sample.rationals import meant_by, to_digits
-from verify.refute.sample.screening import Screened
 
 _POINTS, _MOST_PICTURED, _DECADES, _REWARD = 241, 6, 2, 0.05
 _WORK, _SHARP_ROUNDS, _BOUNDARY_ROUNDS = 1e6, 40, 200
@@ -30,24 +30,24 @@ _RUNAWAY, _EXTREME = 1e25, 1e10
 _CLEAR = 1e-7
 
 
-def survey(hunt: Hunt, catch: Catch, findings: Findings) -> Findings:
+def survey(search: SearchState, catch: Catch, findings: Findings) -> Findings:
     point = catch.point
     lengths = [len(value) for v, value in point.values.items() if v.sort is Sort.SEQUENCE]
     horizon = max([catch.cell.horizon if catch.cell else 4, *lengths])
     plan = catch.cell.plan if catch.cell else Plan(point.instance)
     cell = Cell(plan, point.sizes, horizon, literal=True, snug=True)
     genes = Floats().array(cell.genes_of(point))
-    if not cell.entries or not screening.screen(cell, genes, hunt.meter, careful=True).worst < 0:
+    if not cell.entries or not in_floats.screen(cell, genes, search.meter, careful=True).worst < 0:
         # float64 cannot see this failure, so it has nothing to say about its surroundings.
         return findings
-    named = [v for v in cell.rows if v.name in hunt.claim.boundary]
-    with hunt.meter.allowance(_WORK):
-        findings = replace(findings, profile=_profile(hunt, cell, genes, named))
-        findings = replace(findings, sharp_constant=_sharp_constant(hunt, cell, genes, catch))
+    named = [v for v in cell.rows if v.name in search.claim.boundary]
+    with search.meter.allowance(_WORK):
+        findings = replace(findings, profile=_profile(search, cell, genes, named))
+        findings = replace(findings, sharp_constant=_sharp_constant(search, cell, genes, catch))
     for variable in named:
         for direction in (1, -1):
-            with hunt.meter.allowance(_WORK):
-                if boundary := _boundary(hunt, cell, genes, variable, direction):
+            with search.meter.allowance(_WORK):
+                if boundary := _boundary(search, cell, genes, variable, direction):
                     findings = replace(findings, boundaries=(*findings.boundaries, boundary))
     return findings
 
@@ -57,10 +57,10 @@ def _measure(value: Array) -> Array:
     return value if value.ndim == 1 else abs(value).reshape(-1, value.shape[-1]).max(axis=0)
 
 
-def _profile(hunt: Hunt, cell: Cell, genes: Array, named: list[Node]) -> Profile | None:
+def _profile(search: SearchState, cell: Cell, genes: Array, named: list[Node]) -> Profile | None:
     """Along a named variable, or else the first along which the margin changes sign."""
     own = [v for v in cell.instance.statement.variables if v in cell.rows]
-    profiles = [_along(hunt, cell, genes, v) for v in (named or own)[:_MOST_PICTURED]]
+    profiles = [_along(search, cell, genes, v) for v in (named or own)[:_MOST_PICTURED]]
     drawn = [profile for profile in profiles if len(profile.points) > 2]
 
     def merit(profile: Profile) -> tuple[bool, bool]:
@@ -69,7 +69,7 @@ def _profile(hunt: Hunt, cell: Cell, genes: Array, named: list[Node]) -> Profile
     return max(drawn, key=merit, default=None)
 
 
-def _along(hunt: Hunt, cell: Cell, genes: Array, variable: Node) -> Profile:
+def _along(search: SearchState, cell: Cell, genes: Array, variable: Node) -> Profile:
     here = float(_measure(cell.part(genes, variable)).item())
     logarithmic = here > 0 and variable.domain not in INTEGER_DOMAINS
     if logarithmic:
@@ -81,7 +81,7 @@ def _along(hunt: Hunt, cell: Cell, genes: Array, variable: Node) -> Profile:
     points = genes.repeat(len(line), axis=1)
     rows = cell.rows[variable]
     points[rows] = genes[rows] * (line / here) if here else line
-    seen = screening.screen(cell, points, hunt.meter, careful=True)
+    seen = in_floats.screen(cell, points, search.meter, careful=True)
     kept = np.isclose(_measure(seen.scope[variable])[: len(line)], line, rtol=1e-9, atol=0)
     margins = np.fmin.reduce(seen.margins)
     kept &= (
@@ -92,16 +92,23 @@ def _along(hunt: Hunt, cell: Cell, genes: Array, variable: Node) -> Profile:
 
 
 def _descend(
-    hunt: Hunt, cell: Cell, genes: Array, rounds: int, cost: Cost, targets: list[Node] | None = None
+    search: SearchState,
+    cell: Cell,
+    genes: Array,
+    rounds: int,
+    cost: Cost,
+    targets: list[Node] | None = None,
 ) -> Descent:
-    descent = Descent(cell, genes, hunt.generator(8), hunt.meter, cost=cost, targets=targets)
-    with hunt.meter.allowance(_WORK / 2):
+    descent = Descent(cell, genes, search.generator(8), search.meter, cost=cost, targets=targets)
+    with search.meter.allowance(_WORK / 2):
         for _ in range(rounds):
             descent.step()
     return descent
 
 
-def _sharp_constant(hunt: Hunt, cell: Cell, genes: Array, catch: Catch) -> SharpConstant | None:
+def _sharp_constant(
+    search: SearchState, cell: Cell, genes: Array, catch: Catch
+) -> SharpConstant | None:
     """The greatest ratio of the sides found, for an inequality between positive quantities."""
     goal = cell.instance.goals[catch.violation.conclusion]
     pair = ordered(goal)
@@ -111,12 +118,12 @@ def _sharp_constant(hunt: Hunt, cell: Cell, genes: Array, catch: Catch) -> Sharp
     def cost(seen: Screened, margin: Array) -> Array:
         return np.where(seen.scope[pair[1]][: len(margin)] > 0, margin, NO_MARGIN)
 
-    descent = _descend(hunt, cell, genes, _SHARP_ROUNDS, cost, [goal])
+    descent = _descend(search, cell, genes, _SHARP_ROUNDS, cost, [goal])
     margin, best = descent.values.min(), descent.best[:, :1]
     # If the ratio falls back when extreme values do, it has no bound that a constant could meet.
     extreme = (best != 0) & ((abs(best) > _EXTREME) | (abs(best) < 1 / _EXTREME))
     nearer = np.where(extreme, np.sign(best) * abs(best) ** 0.8, best)
-    before = screening.screen(cell, nearer, hunt.meter, targets=[goal]).margins.item()
+    before = in_floats.screen(cell, nearer, search.meter, targets=[goal]).margins.item()
     if not -0.999 < margin < 0 or (1 + before) > 1.01 * (1 + margin):
         return None
     side: Literal["left", "right"] = "right" if goal.args[1] is pair[1] else "left"
@@ -124,7 +131,7 @@ def _sharp_constant(hunt: Hunt, cell: Cell, genes: Array, catch: Catch) -> Sharp
 
 
 def _boundary(
-    hunt: Hunt, cell: Cell, genes: Array, variable: Node, direction: int
+    search: SearchState, cell: Cell, genes: Array, variable: Node, direction: int
 ) -> Boundary | None:
     """The least (1) or greatest (-1) value at which the claim still fails, if there is one."""
 
@@ -135,8 +142,8 @@ def _boundary(
         clear = (margin < -_CLEAR) & (room > _CLEAR)
         return np.where(clear, direction * place + _REWARD * margin - NO_MARGIN, margin)
 
-    best = _descend(hunt, cell, genes, _BOUNDARY_ROUNDS, cost).best[:, :1]
-    seen = screening.screen(cell, best, hunt.meter)
+    best = _descend(search, cell, genes, _BOUNDARY_ROUNDS, cost).best[:, :1]
+    seen = in_floats.screen(cell, best, search.meter)
     value = float(_measure(seen.scope[variable]).item())
     # Where the margin is still large, it was a hypothesis or the budget that stopped the descent.
     smooth = variable.domain not in INTEGER_DOMAINS
@@ -146,8 +153,8 @@ def _boundary(
     for digits in (4, 5, 6, 8, 12):
         rounded = entrywise(lambda x, n: to_digits(meant_by(x), n), 2)(values, digits)
         with exact.active():
-            point = cell.point(cell.scope(exact, rounded, hunt.meter, cell.steps))
-        if point and certify.decide(point, hunt.meter, _WORK, statistical=False).violation:
+            point = cell.point(cell.scope(exact, rounded, search.meter, cell.steps))
+        if point and certify.decide(point, search.meter, _WORK, statistical=False).violation:
             fails: Literal["above", "below"] = "above" if direction > 0 else "below"
             return Boundary(variable.name, float(f"{value:.5g}"), fails, witnesses.write(point))
     return None

@@ -34,6 +34,8 @@ from verify.refute.sample.rationals import meant_by
 _SPARE_TERMS = 3
 _SHORT_SEARCH, _FULL_SHARE = 12, 300
 _FEW_ENTRIES, _LITTLE_EFFORT, _UNLISTED = 8, 400, 2**20
+# The fewest steps of a deeper look than the first.
+DEEP_STEPS = 64
 exact_genes = entrywise(meant_by)
 
 

@@ -12,9 +12,9 @@ from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.scope import Scope
 from verify.refute.sample.bounds import Bound
+from verify.refute.sample.equations import meet_equation
 from verify.refute.sample.intervals import Gene, Interval, signed
 from verify.refute.sample.plan import Plan, Step
-from verify.refute.sample.roots import meet_equation
 
 # Picks a value in an interval: `Interval.decode` or `Interval.clamp`.
 Picker: TypeAlias = Callable[[Interval, Gene], Array]

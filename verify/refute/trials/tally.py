@@ -1,4 +1,4 @@
-"""Running totals of the draws and the trials, in constant memory."""
+"""Running totals of the trials, in constant memory."""
 
 import math
 import sys
@@ -9,16 +9,16 @@ from dataclasses import replace
 import numpy as np
 
 from verify.refute.evaluate.arithmetic import Array
+from verify.refute.examine.in_floats import Screened
 from verify.refute.findings import MARGIN_EDGES, Findings, frequency
 from verify.refute.sample.cells import Cell
-from verify.refute.sample.screening import Screened
 
 _APPROXIMATE = "Its trials rest on float64 values, so they would miss a narrow violation."
 
 
 class Tally:
     def __init__(self) -> None:
-        self.screened = self.counted = self.undecided = self.trivial = 0
+        self.counted = self.undecided = self.trivial = 0
         # Of a probability claim: how often its event occurred, and how often it was promised to.
         self.successes, self.draws, self.promised = 0, 0, 0.0
         self._histogram = np.zeros(len(MARGIN_EDGES) + 1, int)
@@ -64,7 +64,6 @@ class Tally:
             seen = frequency(self.successes, self.draws, self.promised / self.draws)
         return replace(
             findings,
-            screened=self.screened,
             trials=self.counted,
             digits=sys.float_info.dig if self._approximate else findings.digits,
             warnings=(_APPROXIMATE,) * self._approximate,

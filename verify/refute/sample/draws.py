@@ -1,4 +1,4 @@
-"""Drawing genes, and changing them.
+"""Drawing genes.
 
 Sizes range over sixty decades but are mostly moderate. Zeros, ties, small integers and vectors that
 are parallel or close to one another all come often, and so do the ends of bounds.
@@ -9,7 +9,10 @@ from numpy.random import Generator
 
 from verify.language.node import ZERO, Node
 from verify.language.operators import INTEGER_DOMAINS, Sort
-from verify.refute.evaluate.arithmetic import Array
+from verify.refute.certify import judging
+from verify.refute.evaluate import truth
+from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.work import Meter
 from verify.refute.sample.cells import Cell
 from verify.refute.sample.plan import Step
 
@@ -17,13 +20,45 @@ from verify.refute.sample.plan import Step
 # bounded variable sits at an end.
 _DECADES = np.array([0.3, 0.3, 0.3, 1, 1, 2, 2, 6, 12, 30]) * np.log(10)
 _TIGHTNESS = np.array([0.05, 0.3, 0.5, 0.9])
-_LARGEST = 1e150
-# How often `mutate` scales variables, scales entries, shifts, zeroes, flips, redraws and tilts.
-_CHANGES = (0.3, 0.2, 0.28, 0.1, 0.04, 0.08, 0)
-_STEPWISE_CHANGES = (0.3, 0.12, 0.15, 0.1, 0.03, 0.1, 0.2)
+_BISECTIONS = 12
 
 
-def draw(cell: Cell, count: int, generator: Generator) -> Array:
+def draw(cell: Cell, count: int, generator: Generator, meter: Meter) -> Array:
+    """New genes, a share of them moved to the edge of the hypotheses that the plan cannot solve."""
+    genes = draw_freely(cell, count, generator)
+    meter.spend(60 * len(cell.rows) + genes.size * 0.03)
+    movable = [v for v in cell.rows if any(v in part.free for part in cell.plan.edges)]
+    if movable and count >= 4:
+        some = slice(count - count // 4, count)
+        genes[:, some] = _to_boundary(cell, genes[:, some], movable, generator, meter)
+    return genes
+
+
+def _to_boundary(
+    cell: Cell, genes: Array, movable: list[Node], generator: Generator, meter: Meter
+) -> Array:
+    """Scale one variable of each point, and bisect where that changes its admissibility."""
+    count, floats = genes.shape[1], Floats()
+    chosen, moving = generator.integers(len(movable), size=count), np.zeros(genes.shape)
+    for place, variable in enumerate(movable):
+        moving[cell.rows[variable], chosen == place] = 1
+
+    def admissible(growth: Array) -> Array:
+        scope = cell.scope(floats, genes * np.exp(moving * growth), meter, cell.steps)
+        return judging.all_of(scope, cell.plan.edges).state == truth.TRUE
+
+    with floats.active():
+        far = generator.choice([-40, -8, 8, 40], count).astype(float)
+        here, there = admissible(0 * far), admissible(far)
+        inside, outside = np.where(here, 0, far), np.where(here, far, 0)
+        for _ in range(_BISECTIONS):
+            middle = (inside + outside) / 2
+            holds = admissible(middle)
+            inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
+        return genes * np.exp(moving * np.where(here != there, inside, 0))
+
+
+def draw_freely(cell: Cell, count: int, generator: Generator) -> Array:
     genes = generator.standard_normal((cell.entries, count))
     spread = _DECADES[generator.integers(len(_DECADES), size=count)]
     tightness = _TIGHTNESS[generator.integers(len(_TIGHTNESS), size=count)]
@@ -114,41 +149,3 @@ def _favour_ends(own: Array, step: Step, tightness: Array, generator: Generator)
         # The end that a formula sets is the likelier one to matter.
         own[:] = np.where(chance < 0.8 * tightness, -1.0, own)
     own *= ~at_end
-
-
-def _times(cell: Cell) -> Array:
-    """For each row, the index of its term in a sequence, and at least 1."""
-    times = np.ones((cell.entries, 1))
-    for variable, shape in cell.shapes.items():
-        if variable.sort is Sort.SEQUENCE:
-            cell.part(times, variable).T[:] = np.maximum(np.arange(shape[0]), 1)
-    return times[:, 0]
-
-
-def mutate(cell: Cell, genes: Array, fresh: Array, generator: Generator) -> Array:
-    """Each column changed in one way, by an amount from tiny to huge. `fresh` has new draws."""
-    entries, count = genes.shape
-    owner = np.repeat(np.arange(len(cell.rows)), [r.stop - r.start for r in cell.rows.values()])
-    chosen = generator.random((len(cell.rows), count)) < generator.choice(
-        [0, 0.3, 1], count, p=[0.5, 0.3, 0.2]
-    )
-    chosen[generator.integers(len(cell.rows), size=count), np.arange(count)] = True
-    whole = chosen[owner]
-    some = whole & ((generator.random((entries, count)) < 0.4) | (generator.random(count) < 0.5))
-    amount = np.exp(generator.uniform(-7, 1.5, count) * generator.choice([1, 0.4], count))
-    starts = [rows.start for rows in cell.rows.values()]
-    typical = np.maximum.reduceat(abs(genes), starts)[owner]
-    typical = np.where(typical > 0, typical, 1)
-    noise = amount * generator.standard_normal((entries, count))
-    together = np.where(generator.random(count) < 0.3, noise[0], noise[starts][owner])
-    changes = (
-        np.where(whole, genes * np.exp(4 * together), genes),
-        np.where(some, genes * np.exp(noise), genes),
-        np.where(some, genes + typical * noise, genes),
-        np.where(some, genes * 0, genes),
-        np.where(some, -genes, genes),
-        np.where(whole, fresh, genes),
-        np.where(whole, genes * _times(cell)[:, None] ** (noise[0] / 2), genes),
-    )
-    kind = generator.choice(len(changes), count, p=_STEPWISE_CHANGES if cell.horizon else _CHANGES)
-    return np.clip(np.choose(kind, changes), -_LARGEST, _LARGEST)

@@ -5,36 +5,37 @@ from collections.abc import Sequence
 import numpy as np
 
 from verify.refute.attacks.descent import CHAINS, Lead
-from verify.refute.attacks.hunt import Hunt
 from verify.refute.evaluate import truth
-from verify.refute.sample import screening
+from verify.refute.examine import in_floats
+from verify.refute.examine.exactly import nominate
+from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell, share_out
-from verify.refute.trials.tally import Tally
+from verify.refute.sample.draws import draw
 
 _BATCH, _BATCH_EFFORT, _MOST_NOMINEES = 4096, 600_000, 128
 # Scores, above every margin: none at all; a tie or noise, which leads nowhere; inadmissible.
 _BLANK, _BARREN, _OUTSIDE, _TIE = 2, 2.5, 3, 1e-6
 
 
-def sweep(hunt: Hunt, cells: Sequence[Cell], draws: int, tally: Tally) -> list[Lead]:
+def try_random_points(search: SearchState, cells: Sequence[Cell], draws: int) -> list[Lead]:
     """Returns each cell's best points. Memory does not grow with the number of draws."""
-    generator, leads = hunt.generator(1), []
+    generator, leads = search.generator(1), []
     shares = share_out(draws, [cell.effort for cell in cells])
     for cell, share in zip(cells, shares, strict=True):
         best, scores = np.zeros((cell.entries, 0)), np.zeros(0)
         batch = max(1, min(_BATCH, _BATCH_EFFORT // max(cell.effort, 1)))
         for start in range(0, share, batch):
-            genes = screening.draw(cell, min(batch, share - start), generator, hunt.meter)
-            seen = screening.screen(cell, genes, hunt.meter)
-            tally.screened += genes.shape[1]
+            genes = draw(cell, min(batch, share - start), generator, search.meter)
+            seen = in_floats.screen(cell, genes, search.meter)
+            search.screened += genes.shape[1]
             margin = seen.worst
             odd = seen.admissible & (seen.state != truth.TRUE) & ~seen.exhausted
             # Ties come by the thousand, and must not crowd out a real failure.
-            failing = odd & (margin < -screening.TOLERANCE)
+            failing = odd & (margin < -in_floats.TOLERANCE)
             nominees = np.flatnonzero(failing)[:_MOST_NOMINEES]
-            if hunt.may_speculate:
+            if search.speculation > 0:
                 nominees = np.r_[nominees, np.flatnonzero(odd & ~failing)[:_MOST_NOMINEES]]
-            hunt.nominate(cell, genes[:, nominees])
+            nominate(search, cell, genes[:, nominees])
             score = np.where(odd | (abs(margin) < _TIE), _BARREN, np.fmin(margin, _BLANK))
             score = np.where(seen.admissible, score, _OUTSIDE - seen.feasibility)
             keep = np.argpartition(score, min(CHAINS, len(score)) - 1)[:CHAINS]

@@ -1,4 +1,4 @@
-"""Moving a point onto a zero or a minimum of a feature, to a hundred digits, by Newton's method."""
+"""Newton's method: moves a point onto a zero or a minimum of a landmark, to a hundred digits."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.refute.attacks.features import Feature
+from verify.refute.attacks.landmarks import Landmark
 from verify.refute.evaluate.arithmetic import Array, entrywise
 from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.evaluate.work import Meter
@@ -16,7 +16,9 @@ from verify.refute.sample.cells import Cell
 _DIGITS, _DIFFERENCE, _ENOUGH, _MOST_STEPS = 200, 1e-60, 1e-110, 16
 
 
-def polish(cell: Cell, feature: Feature, start: Array, rows: Sequence[int], meter: Meter) -> Array:
+def polish(
+    cell: Cell, landmark: Landmark, start: Array, rows: Sequence[int], meter: Meter
+) -> Array:
     """The exact genes of a literal cell, of which only these rows move."""
     arithmetic = multiprecision(_DIGITS)
     context, size = arithmetic.context, len(rows)
@@ -32,10 +34,10 @@ def polish(cell: Cell, feature: Feature, start: Array, rows: Sequence[int], mete
 
     def values(moves: Array) -> Array:
         scope = cell.scope(arithmetic, moved(moves), meter, cell.steps)
-        return np.broadcast_to(scope[feature.expression], moves.shape[1])
+        return np.broadcast_to(scope[landmark.expression], moves.shape[1])
 
     def cost(value: Any) -> Any:
-        return context.inf if context.isnan(value) else value if feature.signed else abs(value)
+        return context.inf if context.isnan(value) else value if landmark.signed else abs(value)
 
     with arithmetic.active():
         width = context.mpf(_DIFFERENCE)

@@ -17,7 +17,7 @@ from verify.language.node import FALSE, ONE, TRUE, ZERO, Node, fold, make
 from verify.refute.evaluate import chance, truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.scope import Scope
-from verify.refute.sample.screening import TOLERANCE, Screened, measured
+from verify.refute.examine.in_floats import TOLERANCE, Screened, measured
 
 # A decoy's iterates are this many times as far from their start: they stay, reverse or overshoot.
 _STRIDES = (0, -1, 2)

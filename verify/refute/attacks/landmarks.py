@@ -8,36 +8,36 @@ from verify.language.operators import RELATIONS
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.lower.instance import Instance
 
-_MOST_FEATURES = 14
+_MOST_LANDMARKS = 14
 
 
-class Feature(NamedTuple):
+class Landmark(NamedTuple):
     expression: Node
     # Whether it is its least value that matters, or its zeros.
     signed: bool
 
 
-def features_of(instance: Instance) -> list[Feature]:
+def landmarks_of(instance: Instance) -> list[Landmark]:
     """Gaps of the goals first, then what can have a pole or an edge, then factors and kinks."""
     relations = [node for node in walk(*instance.goals) if node.op in RELATIONS]
     pairs = filter(None, map(ordered, relations))
-    found = [Feature(high - low, signed=True) for low, high in pairs]
+    found = [Landmark(high - low, signed=True) for low, high in pairs]
     found += [
-        Feature(part, signed=False)
+        Landmark(part, signed=False)
         for rule in (_edges, _turns)
         for node in instance.nodes
         for part in rule(node)
     ]
     known = set(instance.variables)
     usable = [
-        feature
-        for feature in dict.fromkeys(found)
-        if (node := feature.expression).args
+        landmark
+        for landmark in dict.fromkeys(found)
+        if (node := landmark.expression).args
         and node.free
         and not node.shape
         and known.issuperset(node.free)
     ]
-    return usable[:_MOST_FEATURES]
+    return usable[:_MOST_LANDMARKS]
 
 
 def _edges(node: Node) -> Iterator[Node]:

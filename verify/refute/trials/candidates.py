@@ -13,11 +13,12 @@ from numpy.random import Generator
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
-from verify.refute.sample import genes as genetics
-from verify.refute.sample import screening
+from verify.refute.examine import in_floats
+from verify.refute.examine.decoys import Assessment
+from verify.refute.examine.in_floats import Screened
 from verify.refute.sample.cells import Cell
-from verify.refute.sample.screening import Screened
-from verify.refute.trials.decoys import Assessment
+from verify.refute.sample.draws import draw, draw_freely
+from verify.refute.sample.mutation import mutate
 
 _LONG_SEARCH, _MOST_LONG, _MOST_PARENTS, _GENERATIONS = 500, 12, 12, 4
 _RARE, _BATCH_EFFORT = 0.1, 200_000
@@ -81,7 +82,7 @@ class Steering:
         )
 
     def sort(self, cell: Cell, genes: Array, more_steps: int = 0) -> Candidates:
-        seen = screening.screen(cell, genes, self._meter, True, steps=cell.steps + more_steps)
+        seen = in_floats.screen(cell, genes, self._meter, True, steps=cell.steps + more_steps)
         assessed = Assessment(cell.instance.goals, seen)
         trivial = assessed.trivial
         self.has_met_hypotheses |= bool(seen.admissible.any())
@@ -109,7 +110,7 @@ class Steering:
 
     def _draw(self, cell: Cell, count: int) -> Array:
         generator = self._generator
-        genes = screening.draw(cell, count, generator, self._meter)
+        genes = draw(cell, count, generator, self._meter)
         genes = generator.permutation(genes, axis=1)
         if self._parents and cell.entries:
             for columns in np.array_split(np.arange(count // 2, count), 2):
@@ -118,8 +119,8 @@ class Steering:
         return genes
 
     def _bred(self, cell: Cell, genes: Array) -> Array:
-        fresh = genetics.draw(cell, genes.shape[1], self._generator)
+        fresh = draw_freely(cell, genes.shape[1], self._generator)
         with np.errstate(all="ignore"):
             for _ in range(2):
-                genes = genetics.mutate(cell, genes, fresh, self._generator)
+                genes = mutate(cell, genes, fresh, self._generator)
         return genes

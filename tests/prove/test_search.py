@@ -10,7 +10,7 @@ from verify.kernel.checker import all_steps, check
 from verify.kernel.normal_form import Algebra
 from verify.language.claims import Claim
 from verify.language.reading import read_statement
-from verify.prove.programme import combination
+from verify.prove.programme import solvers
 from verify.prove.programme.solvers import solve
 from verify.prove.residual import residual
 from verify.prove.search import find_proof
@@ -136,7 +136,7 @@ def test_a_tight_rate_does_not_depend_on_rounding(last_bits, monkeypatch):
         costs = [cost * (1 + last_bits * 2**-50) for cost in problem.costs]
         return solve(replace(problem, costs=costs), deadline)
 
-    monkeypatch.setattr(combination, "solve", nudged)
+    monkeypatch.setattr(solvers, "solve", nudged)
     bound = L * norm(x - best) ** 2 / 10
     assert theorem(claim(f(full_steps[2]) - f(best) <= bound, given=smooth_convex))
 

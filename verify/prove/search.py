@@ -1,13 +1,25 @@
 """Looks for a certificate of a claim. The entry point of proof search."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
 from verify.kernel.certificate import Assume, InvalidCertificateError, Proof
 from verify.kernel.context import Context
+from verify.kernel.ratios import TooLargeError
 from verify.kernel.rules import defined
 from verify.language.claims import Claim
 from verify.language.node import Node, walk
 from verify.language.operators import Sort
 from verify.prove.core.branch import Branch
-from verify.prove.core.budget import Budget
+from verify.prove.core.budget import (
+    OPERATIONS_PER_UNIT,
+    Budget,
+    OutOfTimeError,
+    OutOfWorkError,
+    metered,
+)
 from verify.prove.prover import Prover, is_scalar_problem
 from verify.prove.structure.induction import generalisations, induct
 
@@ -16,18 +28,54 @@ CLAIM_WORK = 20_000
 ATTEMPT_WORK = 7_000
 _FIRST_LOOK_WORK = 600
 _VACUITY_WORK = 1_000
+# Operations beyond the budget, so that however small that is, a statement can be expanded.
+_READING_WORK = 500
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+
+
+class Outcome(NamedTuple):
+    proof: Proof | None = None
+    # If the search was cut short by a limit on size, what to tell the author.
+    stopped: str = ""
+    operations: float = 0
+
+
+def search(claim: Claim, deadline: float | None = None) -> Outcome:
+    """Look for steps that reach every conclusion, or that show the hypotheses contradictory."""
+    if any(node.op == "probability" for node in walk(*claim.statement.conclusions)):
+        return Outcome()  # the kernel has no rule for one
+    # Hints promise that a longer search will pay; for an erratum none is expected to.
+    share = 0.03 if claim.kind == "erratum" else 1 if claim.hints or claim.cites else 0.5
+    work = share * claim.effort * CLAIM_WORK
+    proof, reason = None, ""
+    with metered(work + _READING_WORK, deadline) as meter, _seldom_collecting():
+        try:
+            proof = _Search(claim, Budget(work, deadline)).run()
+        except OutOfWorkError:
+            limit = round((work + _READING_WORK) * OPERATIONS_PER_UNIT)
+            reason = f"it needs more than {limit:,} operations. `effort=` raises that limit"
+        except TooLargeError as error:
+            reason = str(error)
+        except RecursionError:
+            reason = "its terms are nested too deeply"
+        except (InvalidCertificateError, OutOfTimeError):
+            pass
+    return Outcome(proof, reason and f"Proof search stopped early: {reason}.", meter.used)
 
 
 def find_proof(claim: Claim, deadline: float | None = None) -> Proof | None:
-    """Steps that reach every conclusion, or that show the hypotheses to be contradictory."""
-    if any(node.op == "probability" for node in walk(*claim.statement.conclusions)):
-        return None  # the kernel has no rule for one
-    # Hints promise that a longer search will pay; for an erratum none is expected to.
-    share = 0.03 if claim.kind == "erratum" else 1 if claim.hints or claim.cites else 0.5
+    return search(claim, deadline).proof
+
+
+@contextmanager
+def _seldom_collecting() -> Iterator[None]:
+    """Search makes millions of small tuples and few cycles, which is the collector's worst case."""
+    before = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     try:
-        return _Search(claim, Budget(share * claim.effort * CLAIM_WORK, deadline)).run()
-    except (InvalidCertificateError, RecursionError):
-        return None  # an expansion went past the kernel's limits
+        yield
+    finally:
+        gc.set_threshold(*before)
 
 
 class _Search:

@@ -19,10 +19,13 @@ from verify.kernel.rules import defined, infer
 from verify.language.conditions import conditions
 from verify.language.node import Node, fresh
 from verify.language.substitution import rewrite
+from verify.prove.core.budget import charge
 from verify.prove.core.rehearsal import closes
 
 # Gives steps that close the branch from where it stands, and leaves the branch as it is.
 Refuter: TypeAlias = "Callable[[Branch], Proof | None]"
+# Building and typing the terms of one step. Their normal forms are counted apart.
+_STEP_OPERATIONS = 300
 
 
 def no_search(branch: Branch) -> None:
@@ -41,6 +44,7 @@ class Branch:
 
     def fork(self, assumption: Node | None = None) -> Branch:
         """A branch that goes on from here with no steps yet, perhaps under one more assumption."""
+        charge(20 + len(self.context.facts) / 10)
         child = Branch(self.context.branch())
         child.facts = dict(self.facts)
         if assumption is None:
@@ -77,6 +81,7 @@ class Branch:
 
     def apply(self, step: Step, settle: Refuter = no_search) -> bool:
         """Take a step that adds facts, once what it needs is shown. Its own proof is not run."""
+        charge(_STEP_OPERATIONS)
         inference = infer(step)
         if not self.require(inference.needs, settle):
             return False

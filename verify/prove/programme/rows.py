@@ -1,13 +1,15 @@
-"""Facts as polynomials in which positive atoms may have negative powers."""
+"""What is known of a branch, as polynomials in its atoms."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from verify.kernel.context import Context
 from verify.kernel.logic import gap
-from verify.kernel.ratios import Monomial, Ratio, multiply, single
+from verify.kernel.normal_form import Algebra
+from verify.kernel.ratios import Monomial, Ratio, Terms, multiply, product, single
 from verify.language.node import Node
 from verify.language.signs import (
     NEGATIVE,
@@ -20,52 +22,62 @@ from verify.language.signs import (
     signs_of,
 )
 
-Laurent: TypeAlias = dict[Monomial, Fraction]
+# A polynomial in which positive atoms may have negative powers.
+Laurent: TypeAlias = Terms
 
 # Facts are linear in atoms of these kinds. All other atoms are parameters, which weights may use.
 _GEOMETRIC = {"inner", "total", "apply", "sum"}
+_ONE = Ratio.of(1)
+
+
+class Premise(NamedTuple):
+    """A form with known signs. Where no `fact` says so, they are evident."""
+
+    form: Ratio
+    signs: Signs
+    fact: Node | None = None
 
 
 class Row(NamedTuple):
-    """`polynomial` is `scale` times the product of the facts, and has these signs."""
+    """`polynomial` is the product of the premises and the positive scales, and has these signs."""
 
-    facts: tuple[Node, ...]
-    scale: Ratio
+    premises: tuple[Premise, ...]
+    scales: tuple[Ratio, ...]
     polynomial: Laurent
     signs: Signs
 
     def times(self, other: Row) -> Row:
-        polynomial: Laurent = {}
-        for monomial, coefficient in other.polynomial.items():
-            for product, value in shifted(self.polynomial, monomial).items():
-                polynomial[product] = polynomial.get(product, 0) + coefficient * value
         return Row(
-            self.facts + other.facts,
-            self.scale * other.scale,
-            {monomial: value for monomial, value in polynomial.items() if value},
+            self.premises + other.premises,
+            self.scales + other.scales,
+            product(self.polynomial, other.polynomial),
             product_signs([self.signs, other.signs]),
         )
 
 
-UNIT = Row((), Ratio.of(1), {(): Fraction(1)}, POSITIVE)
+UNIT = Row((), (), _ONE.terms, POSITIVE)
 
 
 def shifted(polynomial: Laurent, monomial: Monomial) -> Laurent:
+    if not monomial:
+        return polynomial
     return {multiply(own, monomial): value for own, value in polynomial.items()}
 
 
-def as_ratio(monomial: Monomial, coefficient: Fraction) -> Ratio:
+def as_ratio(monomial: Monomial, coefficient: Fraction = Fraction(1)) -> Ratio:
     above = Ratio.polynomial([(tuple(item for item in monomial if item[1] > 0), coefficient)])
-    below = Ratio.polynomial([(tuple((a, -p) for a, p in monomial if p < 0), Fraction(1))])
-    return above / below
+    return Ratio(above.terms, {single(atom): -power for atom, power in monomial if power < 0})
 
 
 class Rows:
-    """Reads the facts of one branch as rows, and knows the signs of its atoms."""
+    """Reads premises as rows. `evident` gives the signs that a form can take on their branch."""
 
-    def __init__(self, context: Context) -> None:
-        self.context, self.algebra = context, context.algebra
-        self._signs: dict[int, Signs] = {}
+    def __init__(self, algebra: Algebra, evident: Callable[[Ratio], Signs]) -> None:
+        self.algebra, self.evident = algebra, evident
+        # These are asked of the same few atoms and monomials many thousands of times.
+        self.atom_signs = cache(self._atom_signs)
+        self.signs = cache(self._signs)
+        self.geometric_part = cache(self._geometric_part)
 
     def is_geometric(self, atom: int) -> bool:
         node = self.algebra.nodes[atom]
@@ -73,53 +85,56 @@ class Rows:
             return any(map(self.is_geometric, self.algebra.powers[atom][1].atoms))
         return node.op in _GEOMETRIC
 
-    def geometric_part(self, monomial: Monomial) -> Monomial:
-        return tuple(item for item in monomial if self.is_geometric(item[0]))
+    def _geometric_part(self, monomial: Monomial) -> Monomial:
+        return tuple([item for item in monomial if self.is_geometric(item[0])])
 
     def is_parametric(self, row: Row) -> bool:
         return not any(map(self.geometric_part, row.polynomial))
 
-    def atom_signs(self, atom: int) -> Signs:
-        if atom not in self._signs:
-            node = self.algebra.nodes[atom]
-            signs = signs_of(node)
-            if signs != POSITIVE and node.op not in {"inner", "apply"}:
-                signs = self.context.signs(Ratio.polynomial(single(atom)))
-            self._signs[atom] = signs
-        return self._signs[atom]
+    def _atom_signs(self, atom: int) -> Signs:
+        node = self.algebra.nodes[atom]
+        signs = signs_of(node)
+        if signs != POSITIVE and node.op not in {"inner", "apply"}:
+            return self.evident(Ratio.polynomial(single(atom)))
+        return signs
+
+    def _signs(self, monomial: Monomial) -> Signs | None:
+        """None if it may divide by 0."""
+        if any(power < 0 and self.atom_signs(atom) != POSITIVE for atom, power in monomial):
+            return None
+        return product_signs([power_signs(self.atom_signs(atom), p) for atom, p in monomial])
 
     def is_defined(self, monomial: Monomial) -> bool:
-        return all(power > 0 or self.atom_signs(atom) == POSITIVE for atom, power in monomial)
-
-    def signs(self, monomial: Monomial) -> Signs:
-        return product_signs(power_signs(self.atom_signs(atom), p) for atom, p in monomial)
+        return self.signs(monomial) is not None
 
     def is_weight(self, monomial: Monomial) -> bool:
-        return self.is_defined(monomial) and self.signs(monomial) <= NONNEGATIVE
+        return (signs := self.signs(monomial)) is not None and signs <= NONNEGATIVE
 
     def of_fact(self, fact: Node) -> Row:
         difference, signs = gap(fact)
-        return self._row((fact,), self.algebra.form(difference), signs)
+        return self.of(Premise(self.algebra.form(difference), signs, fact))
 
     def of_power(self, atom: int) -> Row:
         """sqrt(p)² - p = 0, which the kernel knows without being told."""
         order, value = self.algebra.powers[atom]
-        return self._row((), Ratio.polynomial(single(atom)) ** order - value, NOUGHT)
+        zero = Ratio.polynomial(single(atom)) ** order - value
+        return self.of(Premise(zero, NOUGHT))._replace(premises=())
 
-    def _row(self, facts: tuple[Node, ...], form: Ratio, signs: Signs) -> Row:
-        scale = Ratio.of(1)
+    def of(self, premise: Premise, *, negative_powers: bool = True) -> Row:
+        """The premise with its denominator cleared by a positive scale."""
+        scale, form = _ONE, premise.form
         for polynomial, power in form.denominator.items():
             factor = Ratio.polynomial(polynomial)
-            if len(polynomial) == 1 and self.atom_signs(factor.atoms[0]) == POSITIVE:
-                continue
             own = self.algebra.signs(factor)
-            own = own if own == POSITIVE else self.context.signs(factor)
-            if own in (POSITIVE, NEGATIVE):
-                scale *= (factor if own == POSITIVE else -factor) ** power
-            else:
+            own = own if own == POSITIVE else self.evident(factor) - NOUGHT
+            if own not in (POSITIVE, NEGATIVE):
                 scale *= factor ** (power + power % 2)
-        cleared = form if scale.constant == 1 else (form * scale).cancelled()
-        below = sorted(
-            (factor[0][0][0][0], -power) for factor, power in cleared.denominator.items()
-        )
-        return Row(facts, scale, shifted(dict(cleared.numerator), tuple(below)), signs)
+            elif not negative_powers or len(polynomial) > 1 or not self._is_positive(factor):
+                scale *= (factor if own == POSITIVE else -factor) ** power
+        cleared = form if scale is _ONE else (form * scale).cancelled()
+        below = sorted((f[0][0][0][0], -power) for f, power in cleared.denominator.items())
+        terms = shifted(dict(sorted(cleared.terms.items())), tuple(below))
+        return Row((premise,), (scale,), terms, premise.signs)
+
+    def _is_positive(self, atom: Ratio) -> bool:
+        return self.atom_signs(atom.atoms[0]) == POSITIVE

@@ -1,10 +1,13 @@
 """Exact linear algebra over the rationals: sparse elimination and LDLᵀ."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from flint import fmpq
+from gmpy2 import mpq
+
+from verify.prove.core.budget import charge
+from verify.prove.programme.solvers.problem import Column
 
 Sparse: TypeAlias = dict[int, Any]
 
@@ -13,11 +16,7 @@ _RIGHT_SIDE = -1
 
 
 def rational(value: Any) -> Any:
-    return fmpq(int(value.numerator), int(value.denominator))
-
-
-def fraction(value: Any) -> Fraction:
-    return Fraction(int(value.numerator), int(value.denominator))
+    return value if type(value) is mpq else mpq(int(value.numerator), int(value.denominator))
 
 
 def add_multiple(total: Sparse, factor: Any, part: Mapping[int, Any]) -> None:
@@ -28,17 +27,26 @@ def add_multiple(total: Sparse, factor: Any, part: Mapping[int, Any]) -> None:
             total.pop(key, None)
 
 
-def eliminate(columns: Sequence[Sparse], target: Sparse) -> list[tuple[int, Sparse]] | None:
+def _cost(values: Iterable[Any]) -> float:
+    """Of multiplying by each of these and adding. Long numbers need long common divisors."""
+    lengths = [value.numerator.bit_length() + value.denominator.bit_length() for value in values]
+    return sum([0.5 + (length / 200) ** 1.5 for length in lengths])
+
+
+def eliminate(columns: Sequence[Column], target: Column) -> list[tuple[int, Sparse]] | None:
     """Triangular form of the equations, as (pivot, row) pairs; None if they are inconsistent."""
     rows: dict[int, Sparse] = {key: {_RIGHT_SIDE: value} for key, value in target.items()}
     for unknown, column in enumerate(columns):
         for key, value in column.items():
             rows.setdefault(key, {})[unknown] = value
     occurrences = [set(column) for column in columns]
+    charge(sum(map(len, columns)))
+    lengths = {key: len(row) for key, row in rows.items()}
     triangle = []
     while rows:
-        key = min(rows, key=lambda key: len(rows[key]))
+        key = min(lengths, key=lengths.__getitem__)
         row = rows.pop(key)
+        del lengths[key]
         unknowns = [unknown for unknown in row if unknown != _RIGHT_SIDE]
         if not unknowns:
             if row:
@@ -48,8 +56,10 @@ def eliminate(columns: Sequence[Sparse], target: Sparse) -> list[tuple[int, Spar
         pivot = min(unknowns, key=lambda unknown: (len(occurrences[unknown]), -abs(row[unknown])))
         for unknown in unknowns:
             occurrences[unknown].discard(key)
+        charge(len(rows) / 20 + (2 + 1.5 * len(occurrences[pivot])) * _cost(row.values()))
         for other in sorted(occurrences[pivot]):
             add_multiple(rows[other], -rows[other][pivot] / row[pivot], row)
+            lengths[other] = len(rows[other])
             for unknown in unknowns:
                 present = occurrences[unknown]
                 (present.add if unknown in rows[other] else present.discard)(other)
@@ -59,8 +69,9 @@ def eliminate(columns: Sequence[Sparse], target: Sparse) -> list[tuple[int, Spar
 
 def complete(triangle: Sequence[tuple[int, Sparse]], guess: Sequence[Any]) -> list[Any]:
     """The solution that agrees with `guess` on every unknown that is not a pivot."""
-    values = [*guess, fmpq(-1)]
+    values = [*guess, mpq(-1)]
     for pivot, row in reversed(triangle):
+        charge(2 + len(row) / 2)
         others = sum(value * values[key] for key, value in row.items() if key != pivot)
         values[pivot] = -others / row[pivot]
     return values[:-1]
@@ -74,7 +85,8 @@ def factor(matrix: Sequence[Sequence[Any]]) -> list[tuple[Any, list[Any]]] | Non
         if weight < 0 or (weight == 0 and any(row[position:])):
             return None
         if weight > 0:
-            vector = [fmpq(0)] * position + [entry / weight for entry in row[position:]]
+            charge(_cost(row[position:]) * (len(row) - position) / 2)
+            vector = [mpq(0)] * position + [entry / weight for entry in row[position:]]
             for later in range(position + 1, len(rest)):
                 if share := vector[later]:
                     pairs = zip(rest[later][later:], row[later:], strict=True)

@@ -2,8 +2,9 @@
 
 import highspy
 import numpy as np
-from flint import fmpq
+from gmpy2 import mpq
 
+from verify.prove.core.budget import charge
 from verify.prove.programme.solvers.exact import complete, eliminate
 from verify.prove.programme.solvers.problem import Solution
 from verify.prove.programme.solvers.scaling import scaled, seconds_until
@@ -19,18 +20,19 @@ def solve_linear(system: System, deadline: float | None) -> Solution | None:
         if triangle is None:
             return None
         if len(triangle) == len(system.columns):
-            return system.solution(complete(triangle, [fmpq(0)] * len(triangle)))
+            return system.solution(complete(triangle, [mpq(0)] * len(triangle)))
     for support in _supports(system, deadline):
         triangle = eliminate([system.columns[i] for i in support], system.target)
         if triangle is not None:
-            values = dict(zip(support, complete(triangle, [fmpq(0)] * len(support)), strict=True))
-            return system.solution([values.get(i, fmpq(0)) for i in range(len(system.columns))])
+            values = dict(zip(support, complete(triangle, [mpq(0)] * len(support)), strict=True))
+            return system.solution([values.get(i, mpq(0)) for i in range(len(system.columns))])
     return None
 
 
 def _supports(system: System, deadline: float | None) -> list[list[int]]:
     """The unknowns that are nonzero at an optimal vertex, and then all of its basis."""
     data, count, free = scaled(system), len(system.columns), len(system.free)
+    charge(1000 + len(data.values) * (2 + min(count, len(data.target)) / 50))
     program = highspy.HighsLp()
     program.num_col_, program.num_row_ = count, len(data.target)
     program.col_cost_ = np.array(system.costs + [0.0] * free)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
-# The values are exact: int, Fraction, or flint's fmpq as in SymPy's polynomial rings.
+# The values are exact rationals of any type, and none is 0.
 Column: TypeAlias = Mapping[Any, Any]
 
 

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from verify.prove.core.budget import charge
 from verify.prove.programme.solvers.system import System, magnitude
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -26,11 +27,13 @@ class Scaled:
     values: Floats
     target: Floats
     shifts: Integers
+    row_shifts: Floats  # an equation here is the system's over 2 ** this
 
 
 def scaled(system: System) -> Scaled:
     every = [*system.columns, system.target]
     entries = [value for column in every for value in column.values()]
+    charge(300 + len(entries))
     keys, rows = np.unique([key for column in every for key in column], return_inverse=True)
     columns = np.repeat(np.arange(len(every)), [len(column) for column in every])
     sizes = np.array([magnitude(value) for value in entries])
@@ -46,7 +49,7 @@ def scaled(system: System) -> Scaled:
     left = columns < len(every) - 1
     target = np.zeros(len(keys))
     target[rows[~left]] = values[~left]
-    return Scaled(rows[left], columns[left], values[left], target, shifts[:-1])
+    return Scaled(rows[left], columns[left], values[left], target, shifts[:-1], np.round(largest))
 
 
 def seconds_until(deadline: float | None) -> float:

@@ -8,12 +8,15 @@ small eigenvalues, made rational and imposed exactly; within it there is room to
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from math import sqrt
+from typing import Any, NamedTuple
 
 import clarabel
 import numpy as np
-from flint import fmpq
+from gmpy2 import mpq
 from scipy import linalg, sparse
 
+from verify.prove.core.budget import charge
 from verify.prove.programme.solvers.exact import (
     Sparse,
     complete,
@@ -52,13 +55,13 @@ def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Sol
     if system is None or (triangle := eliminate(system.columns, system.target)) is None:
         return None
     if len(triangle) == len(system.columns):
-        return system.solution(complete(triangle, [fmpq(0)] * len(triangle)))
+        return system.solution(complete(triangle, [mpq(0)] * len(triangle)))
     data = scaled(system)
     if (point := _propose(system, data, deadline)) is None:
         return None
     for bits in _ROUNDING_BITS:
         guess = [
-            round(value * 2**bits) * fmpq(2) ** (shift - bits)
+            round(value * 2**bits) * mpq(2) ** (shift - bits)
             for value, shift in zip(point.tolist(), data.shifts.tolist(), strict=True)
         ]
         if found := system.solution(complete(triangle, guess)):
@@ -71,33 +74,54 @@ def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Sol
     return None
 
 
+def dual_ray(system: System) -> Floats | None:
+    """The multipliers of the equations in Clarabel's proof that they have no solution."""
+    data = scaled(system)
+    answer = _answer(_program(system, data, None), _TOLERANCES[-1], None)
+    if answer is None or not str(answer.status).endswith("PrimalInfeasible"):
+        return None
+    ray = np.array(answer.z[: len(data.target)])
+    return np.asarray(ray / -(ray @ data.target) / np.exp2(data.row_shifts))
+
+
+class _Program(NamedTuple):
+    arguments: tuple[Any, ...]  # Clarabel's, but for the settings
+    operations: float  # of one call
+
+
+def _program(system: System, data: Scaled, costs: list[float] | None) -> _Program:
+    count, signed, height = len(system.columns), len(system.nonnegative), len(data.target)
+    packing = [1.0] * signed + [0.0] * len(system.free)
+    packing += [1.0 if i == j else sqrt(2) for face in system.blocks for i, j in face.products]
+    coned = np.flatnonzero(packing)
+    values = np.concatenate([data.values, -np.array(packing)[coned]])
+    rows = np.concatenate([data.rows, height + np.arange(len(coned))])
+    columns = np.concatenate([data.columns, coned])
+    constraints = sparse.csc_matrix((values, (rows, columns)), shape=(height + len(coned), count))
+    cones = [clarabel.ZeroConeT(height), clarabel.NonnegativeConeT(signed)]
+    cones += [clarabel.PSDTriangleConeT(len(face)) for face in system.blocks if face]
+    objective = np.zeros(count)
+    objective[:signed] = costs or 0.0
+    bounds = np.concatenate([data.target, np.zeros(len(coned))])
+    # Each step factors a matrix that is dense in every block, and at worst in the equations.
+    dense = sum(len(face.products) ** 3 for face in system.blocks) + min(height, count) ** 3 / 10
+    return _Program(
+        (sparse.csc_matrix((count, count)), objective, constraints, bounds, cones),
+        1500 + 20 * len(values) + dense / 150,
+    )
+
+
 def _propose(
     system: System, data: Scaled, deadline: float | None, costs: list[float] | None = None
 ) -> Floats | None:
     """A point that nearly meets the equations and nearly lies in the cone, whatever the status."""
-    count, signed = len(system.columns), len(system.nonnegative)
-    equations = sparse.csc_matrix(
-        (data.values, (data.rows, data.columns)), shape=(len(data.target), count)
-    )
-    packing = [1.0] * signed + [0.0] * len(system.free)
-    packing += [1.0 if i == j else np.sqrt(2) for face in system.blocks for i, j in face.products]
-    membership = -sparse.diags(packing, format="csr")[np.flatnonzero(packing)]
-    cones = [clarabel.ZeroConeT(len(data.target)), clarabel.NonnegativeConeT(signed)]
-    cones += [clarabel.PSDTriangleConeT(len(face)) for face in system.blocks if face]
-    settings = clarabel.DefaultSettings()
-    settings.verbose, settings.max_threads, settings.max_iter = False, 1, 60
-    objective = np.zeros(count)
-    objective[:signed] = costs or 0.0
-    constraints = sparse.vstack([equations, membership], format="csc")
-    bounds = np.concatenate([data.target, np.zeros(membership.shape[0])])
-    program = (sparse.csc_matrix((count, count)), objective, constraints, bounds, cones)
+    program, signed = _program(system, data, costs), len(system.nonnegative)
     allowed = _MAX_RESIDUAL * np.abs(data.target).max(initial=1e-3)
     for tolerance in _TOLERANCES:
-        settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
-        settings.time_limit = seconds_until(deadline)
-        point = _last_iterate(clarabel.DefaultSolver(*program, settings))
-        if point is not None:
-            if not np.abs(equations @ point - data.target).max() <= allowed:
+        if (answer := _answer(program, tolerance, deadline)) is not None:
+            point = np.array(answer.x)
+            sides = np.bincount(data.rows, data.values * point[data.columns], len(data.target))
+            if not np.abs(sides - data.target).max() <= allowed:
                 return None
             # The point itself is judged, as the solver's slack drifts away from it.
             spectra = [point[:signed], *map(np.linalg.eigvalsh, _matrices(system, point))]
@@ -106,9 +130,14 @@ def _propose(
     return None
 
 
-def _last_iterate(solver: clarabel.DefaultSolver) -> Floats | None:
+def _answer(program: _Program, tolerance: float, deadline: float | None) -> Any:
+    charge(program.operations)
+    settings = clarabel.DefaultSettings()
+    settings.verbose, settings.max_threads, settings.max_iter = False, 1, 60
+    settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = tolerance
+    settings.time_limit = seconds_until(deadline)
     try:
-        return np.array(solver.solve().x)
+        return clarabel.DefaultSolver(*program.arguments, settings).solve()
     except BaseException as error:
         # A failed eigendecomposition is a Rust panic, whose class cannot be imported.
         if type(error).__name__ != "PanicException":
@@ -159,12 +188,12 @@ def _complement(null: Floats, shifts: Integers, error: float) -> list[Sparse]:
     """A sparse rational basis of the vectors orthogonal to the columns of `null`, unscaled."""
     size, rank = null.shape
     if rank == 0:
-        return [{position: fmpq(1)} for position in range(size)]
+        return [{position: mpq(1)} for position in range(size)]
     pivots = linalg.qr(null.T, mode="r", pivoting=True)[1][:rank].tolist()
     echelon = np.linalg.solve(null[pivots].T, null.T)
     basis = []
     for position in (position for position in range(size) if position not in pivots):
-        vector = {position: fmpq(1)}
+        vector = {position: mpq(1)}
         for pivot, entry in zip(pivots, echelon[:, position], strict=True):
             if abs(entry) > error:
                 scale = Fraction(2) ** int(shifts[pivot] - shifts[position])

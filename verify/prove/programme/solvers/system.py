@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import combinations
 from math import log2
 from typing import Any
 
-from flint import fmpq
+from gmpy2 import mpq
 
-from verify.prove.programme.solvers.exact import Sparse, add_multiple, factor, fraction, rational
+from verify.kernel.ratios import fraction
+from verify.prove.core.budget import charge
+from verify.prove.programme.solvers.exact import Sparse, add_multiple, factor, rational
 from verify.prove.programme.solvers.problem import Column, Problem, Solution, Square
 
 
@@ -30,7 +33,7 @@ class Face:
     """The matrices W Y Wᵀ of one block, for semidefinite Y; `basis` holds the columns of W."""
 
     basis: Sequence[Sparse]
-    products: dict[tuple[int, int], Sparse]
+    products: Mapping[tuple[int, int], Column]
 
     def __len__(self) -> int:
         return len(self.basis)
@@ -42,6 +45,7 @@ class Face:
             for position, share in vector.items():
                 add_multiple(combined, share, self.basis[position])
         products: dict[tuple[int, int], Sparse] = {}
+        charge(sum(map(len, vectors)) ** 2 * (1 + _mean_length(self.products.values())) / 2)
         for row, column in triangle_of(len(vectors)):
             product = products[row, column] = {}
             for i, left in vectors[row].items():
@@ -49,38 +53,54 @@ class Face:
                     add_multiple(product, left * right, self.products[min(i, j), max(i, j)])
         return Face(basis, products)
 
+    def keeping(self, places: Sequence[int]) -> Face:
+        """The smaller face spanned by these elements of the basis."""
+        pairs = triangle_of(len(places))
+        products = {(i, j): self.products[places[i], places[j]] for i, j in pairs}
+        return Face([self.basis[place] for place in places], products)
+
 
 @dataclass(frozen=True)
 class System:
     """The unknowns are ordered: nonnegative, free, then the triangle of each block."""
 
     problem: Problem
-    target: Sparse
-    nonnegative: dict[int, Sparse]  # those not fixed at zero, by position in the problem
-    free: Sequence[Sparse]
+    target: Column
+    nonnegative: Mapping[int, Column]  # those not fixed at zero, by position in the problem
+    free: Sequence[Column]
     blocks: Sequence[Face]
 
     @classmethod
     def of(cls, problem: Problem) -> System:
-        rows: dict[Any, int] = {}
-
-        def numbered(column: Column) -> Sparse:
-            entries = ((key, value) for key, value in column.items() if value)
-            return {rows.setdefault(key, len(rows)): rational(value) for key, value in entries}
-
+        """It has the problem's own keys and numbers until it is `numbered`."""
         blocks = [
             Face(
-                [{position: fmpq(1)} for position in range(size)],
-                {pair: numbered(products.get(pair, {})) for pair in triangle_of(size)},
+                [{position: mpq(1)} for position in range(size)],
+                {pair: products.get(pair, {}) for pair in triangle_of(size)},
             )
             for size, products in problem.blocks
         ]
-        nonnegative = dict(enumerate(map(numbered, problem.nonnegative)))
-        free = list(map(numbered, problem.free))
-        return cls(problem, numbered(problem.target), nonnegative, free, blocks)
+        return cls(
+            problem, problem.target, dict(enumerate(problem.nonnegative)), problem.free, blocks
+        )
+
+    def numbered(self, rows: dict[Any, int]) -> System:
+        """With equations numbered from 0, as noted in `rows`, and GMP's rationals throughout."""
+
+        def convert(column: Column) -> Sparse:
+            charge(1 + len(column) / 2)
+            return {rows.setdefault(key, len(rows)): rational(v) for key, v in column.items()}
+
+        blocks = [
+            Face(face.basis, {pair: convert(column) for pair, column in face.products.items()})
+            for face in self.blocks
+        ]
+        nonnegative = {position: convert(column) for position, column in self.nonnegative.items()}
+        free = list(map(convert, self.free))
+        return System(self.problem, convert(self.target), nonnegative, free, blocks)
 
     @cached_property
-    def columns(self) -> list[Sparse]:
+    def columns(self) -> list[Column]:
         entries = [
             product if row == column else {key: 2 * value for key, value in product.items()}
             for face in self.blocks
@@ -100,31 +120,36 @@ class System:
 
     def without_forced_zeros(self) -> System | None:
         """Drop what an equation with terms of one sign forces to zero; None if one cannot hold."""
-        kept = dict(self.nonnegative)
-        alive = [list(range(len(face))) for face in self.blocks]
+        charge(sum(map(len, self.nonnegative.values())) / 2)
+        kept = {key: _by_sign(column) for key, column in self.nonnegative.items()}
+        alive = [
+            {i: _by_sign(face.products[i, i]) for i in range(len(face))} for face in self.blocks
+        ]
+        free = set().union(*self.free)
         while True:
-            signed, unsigned = list(kept.values()), list(self.free)
-            for face, positions in zip(self.blocks, alive, strict=True):
-                signed += [face.products[i, i] for i in positions]
-                unsigned += [face.products[i, j] for i in positions for j in positions if i < j]
-            either = {key for column in unsigned for key in column}
-            up = either | {key for column in signed for key in column if column[key] > 0}
-            down = either | {key for column in signed for key in column if column[key] < 0}
+            signed, unsigned = list(kept.values()), []
+            for face, places in zip(self.blocks, alive, strict=True):
+                signed += places.values()
+                unsigned += [face.products[pair] for pair in combinations(places, 2)]
+            charge(10 + len(signed) + len(unsigned) + len(free) / 10)
+            either = free.union(*unsigned)
+            up = either.union(*[above for above, _ in signed])
+            down = either.union(*[below for _, below in signed])
             if any(key not in (up if value > 0 else down) for key, value in self.target.items()):
                 return None
-            forced = (up ^ down) - set(self.target)
+            forced = (up ^ down).difference(self.target)
             if not forced:
                 break
-            kept = {key: column for key, column in kept.items() if forced.isdisjoint(column)}
-            alive = [
-                [i for i in positions if forced.isdisjoint(face.products[i, i])]
-                for face, positions in zip(self.blocks, alive, strict=True)
-            ]
-        blocks = [
-            face if len(face) == len(positions) else face.restricted([{i: 1} for i in positions])
-            for face, positions in zip(self.blocks, alive, strict=True)
-        ]
-        return replace(self, nonnegative=kept, blocks=blocks)
+            kept, *alive = (
+                {
+                    k: s
+                    for k, s in each.items()
+                    if forced.isdisjoint(s[0]) and forced.isdisjoint(s[1])
+                }
+                for each in (kept, *alive)
+            )
+        blocks = [face.keeping([*places]) for face, places in zip(self.blocks, alive, strict=True)]
+        return replace(self.keeping(kept), blocks=blocks)
 
     def solution(self, values: Sequence[Any]) -> Solution | None:
         """The answer to the original problem, if these exact values lie in the cone."""
@@ -135,7 +160,7 @@ class System:
         free = tuple(fraction(next(rest)) for _ in self.free)
         blocks = []
         for face, block in zip(self.blocks, self.problem.blocks, strict=True):
-            matrix = [[fmpq(0)] * len(face) for _ in face.basis]
+            matrix = [[mpq(0)] * len(face) for _ in face.basis]
             for row, column in face.products:
                 matrix[row][column] = matrix[column][row] = next(rest)
             if (squares := factor(matrix)) is None:
@@ -143,6 +168,16 @@ class System:
             blocks.append(tuple(_lifted(face, block.size, *square) for square in squares))
         positions = range(len(self.problem.nonnegative))
         return Solution(tuple(weights.get(i, Fraction(0)) for i in positions), free, tuple(blocks))
+
+
+def _by_sign(column: Column) -> tuple[set[Any], set[Any]]:
+    """The keys of the positive entries, and of the negative."""
+    above = {key for key, value in column.items() if value > 0}
+    return above, column.keys() - above
+
+
+def _mean_length(columns: Collection[Column]) -> float:
+    return sum(map(len, columns)) / max(len(columns), 1)
 
 
 def _lifted(face: Face, size: int, weight: Any, vector: Sequence[Any]) -> Square:

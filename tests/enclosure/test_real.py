@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verify.enclosure import matrices, real
+from verify.enclosure import digits, matrices, real
 from verify.enclosure.real import ABOVE, AT_ZERO, BELOW, UNDEFINED, UNKNOWN
+from verify.refute.evaluate.elementary import FUNCTIONS
 
 
 @pytest.fixture(autouse=True)
@@ -21,8 +22,12 @@ def q(value):
     return real.rational(Fraction(value))
 
 
+def elementary(name, value, symbolic=False):
+    return value if isinstance(value, real.Missing) else FUNCTIONS[name].exact(value, symbolic)
+
+
 def closed(name, value):
-    return real.elementary(name, value, symbolic=True)
+    return elementary(name, value, symbolic=True)
 
 
 ROUND_ZERO = real.between(q("-1/1000"), q("1/1000"))
@@ -31,16 +36,16 @@ ROUND_ZERO = real.between(q("-1/1000"), q("1/1000"))
 @pytest.mark.parametrize(
     ("compute", "expected"),
     [
-        (lambda: real.elementary("sqrt", q("9/4")), "3/2"),
+        (lambda: elementary("sqrt", q("9/4")), "3/2"),
         (lambda: real.power(q("8/27"), q("-2/3")), "9/4"),
         (lambda: real.power(q(0), q(0)), "1"),
         (lambda: real.power(q(-1), q(10**40 + 1)), "-1"),
-        (lambda: real.elementary("exp", q(0)), "1"),
-        (lambda: real.elementary("log", q(1)), "0"),
-        (lambda: real.elementary("sin", real.pi() * q(10**30)), "0"),
-        (lambda: real.elementary("cos", real.pi() * q("-2/3")), "-1/2"),
-        (lambda: real.elementary("tan", real.pi() * q("3/4")), "-1"),
-        (lambda: real.elementary("ceil", real.pi() * q(-1)), "-3"),
+        (lambda: elementary("exp", q(0)), "1"),
+        (lambda: elementary("log", q(1)), "0"),
+        (lambda: elementary("sin", real.pi() * q(10**30)), "0"),
+        (lambda: elementary("cos", real.pi() * q("-2/3")), "-1/2"),
+        (lambda: elementary("tan", real.pi() * q("3/4")), "-1"),
+        (lambda: elementary("ceil", real.pi() * q(-1)), "-3"),
         (lambda: closed("sqrt", q(2)) * closed("sqrt", q(18)), "6"),
         (lambda: closed("log", q(6)) - closed("log", q(2)) - closed("log", q(3)), "0"),
         (lambda: closed("log", closed("exp", q("5/7"))), "5/7"),
@@ -57,9 +62,9 @@ def test_exact_values_stay_exact(compute, expected):
     ("compute", "expected"),
     [
         (lambda: real.divide(q(0), q(0)), UNDEFINED),
-        (lambda: real.elementary("log", q(0)), UNDEFINED),
-        (lambda: real.elementary("sqrt", q(-1)), UNDEFINED),
-        (lambda: real.elementary("tan", real.pi() * q("1/2")), UNDEFINED),
+        (lambda: elementary("log", q(0)), UNDEFINED),
+        (lambda: elementary("sqrt", q(-1)), UNDEFINED),
+        (lambda: elementary("tan", real.pi() * q("1/2")), UNDEFINED),
         (lambda: real.power(q(-8), q("1/3")), UNDEFINED),
         (lambda: real.power(q(0), q(-1)), UNDEFINED),
         (lambda: real.power(UNDEFINED, q(0)), UNDEFINED),
@@ -67,8 +72,8 @@ def test_exact_values_stay_exact(compute, expected):
         (lambda: real.pi() * UNDEFINED, UNDEFINED),
         (lambda: real.larger(q(1), UNKNOWN), UNKNOWN),
         (lambda: real.divide(q(0), ROUND_ZERO), UNKNOWN),
-        (lambda: real.elementary("sqrt", ROUND_ZERO), UNKNOWN),
-        (lambda: real.elementary("log", ROUND_ZERO), UNKNOWN),
+        (lambda: elementary("sqrt", ROUND_ZERO), UNKNOWN),
+        (lambda: elementary("log", ROUND_ZERO), UNKNOWN),
         (lambda: real.power(q(-2), ROUND_ZERO + q(2)), UNKNOWN),
         (lambda: real.power(q(0), ROUND_ZERO), UNKNOWN),
     ],
@@ -78,30 +83,30 @@ def test_undefined_is_told_from_unknown(compute, expected):
 
 
 def test_a_ball_round_zero_has_a_nonnegative_square_and_size():
-    for value in (real.power(ROUND_ZERO, q(2)), real.elementary("abs", ROUND_ZERO)):
+    for value in (real.power(ROUND_ZERO, q(2)), elementary("abs", ROUND_ZERO)):
         assert real.signs(value) == AT_ZERO | ABOVE
-        assert real.signs(real.elementary("sqrt", value)) == AT_ZERO | ABOVE
+        assert real.signs(elementary("sqrt", value)) == AT_ZERO | ABOVE
     assert real.signs(real.power(ROUND_ZERO, q(3))) == BELOW | AT_ZERO | ABOVE
 
 
 def test_a_floor_that_rounding_leaves_open_is_not_guessed():
     three = real.ball(q("1/3")) * q(9)
-    assert real.signs(real.elementary("floor", three) - q(3)) & BELOW
-    assert real.signs(real.elementary("floor", three) - q(3)) & AT_ZERO
+    assert real.signs(elementary("floor", three) - q(3)) & BELOW
+    assert real.signs(elementary("floor", three) - q(3)) & AT_ZERO
 
 
 def test_huge_values_cost_little():
     tower = real.power(q(10), q(10**30))
-    assert real.signs(real.elementary("floor", tower)) == ABOVE
+    assert real.signs(elementary("floor", tower)) == ABOVE
     assert real.nearby(tower) is None
-    assert real.elementary("exp", tower) is UNKNOWN
+    assert elementary("exp", tower) is UNKNOWN
 
 
 def test_a_short_rational_lies_clear_on_its_side():
-    root = real.elementary("sqrt", q(2))
+    root = elementary("sqrt", q(2))
     below, above = (real.as_fraction(real.short(root, side)) for side in (-1, 1))
     assert below**2 < 2 < above**2
-    assert Fraction(real.text(root, 6, -1)) ** 2 < 2
+    assert Fraction(digits.text(root, 6, -1)) ** 2 < 2
 
 
 _SMALL = st.fractions(-6, 6, max_denominator=6)

@@ -15,8 +15,8 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import TooLargeError
 from verify.language.conditions import conditions
 from verify.language.signs import signs_of
+from verify.refute.approximate.evaluator import new_scope
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.evaluator import new_scope
 from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.work import Meter
 from verify.refute.lower.lowerer import Lowerer

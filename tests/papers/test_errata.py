@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from verify.refute.certify.decision import certify
+from verify.refute.explain.certification import certify
 from verify.run.catalogue import Catalogue
 
 ROOT = Path(__file__).parents[2]

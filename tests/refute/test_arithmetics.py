@@ -11,11 +11,12 @@ from verify.language.conditions import conditions, expand
 from verify.language.errors import NotDifferentiableError
 from verify.language.node import ZERO, make, number, p_norm, variable
 from verify.language.operators import ARITHMETIC, ELEMENTARY
+from verify.refute.approximate.evaluator import new_scope
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.multiprecision import multiprecision
+from verify.refute.approximate.trial_arithmetic import trial_arithmetic
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Floats
-from verify.refute.evaluate.evaluator import new_scope
 from verify.refute.evaluate.exact import Exact
-from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.evaluate.work import Meter
 from verify.refute.lower.lowerer import Lowerer
 
@@ -107,7 +108,7 @@ def test_the_three_arithmetics_agree(tree, point):
     lowered = Lowerer({}).lower(tree)
     exact, _ = _value(Exact(256), lowered, point)
     if _is_steady(lowered, point):
-        for arithmetic in (Floats(), multiprecision(50)):
+        for arithmetic in (Floats(), multiprecision(50), trial_arithmetic(50)):
             assert abs(_value(arithmetic, lowered, point)[0] - exact) < 1e-6
 
 

@@ -5,12 +5,14 @@ import pytest
 
 from verify import *
 from verify.language.authoring.expressions import build
-from verify.refute.attacks.hunt import Hunt, Status
+from verify.refute.examine.exactly import Status, examine
+from verify.refute.examine.in_floats import screen
+from verify.refute.examine.state import SearchState
 from verify.refute.families.catalogue import FAMILIES
 from verify.refute.findings import Options
 from verify.refute.lower.instance import Instance
-from verify.refute.sample import screening
 from verify.refute.sample.cells import Cell
+from verify.refute.sample.draws import draw
 from verify.refute.sample.plan import Plan
 
 d = dimensions("d")
@@ -32,13 +34,13 @@ def failure(stated, **choice):
     instance = Instance(
         statement, {v: choice[v.name] for v in statement.variables if v.name in choice}
     )
-    hunt, generator, tried = Hunt(stated, Options()), np.random.default_rng(0), False
+    hunt, generator, tried = SearchState(stated, Options()), np.random.default_rng(0), False
     for size in () if instance.uncertified else (1, 3):
         cell = Cell(Plan(instance), dict.fromkeys(instance.dimensions, size), 0)
-        genes = screening.draw(cell, 600, generator, hunt.meter)
-        seen = screening.screen(cell, genes, hunt.meter, careful=True)
+        genes = draw(cell, 600, generator, hunt.meter)
+        seen = screen(cell, genes, hunt.meter, careful=True)
         closest = np.argsort(np.where(seen.admissible, seen.worst, np.nan))[:4]
-        tried |= (hunt.examine(cell, genes[:, closest])[0] == Status.PASSED).any()
+        tried |= (examine(hunt, cell, genes[:, closest])[0] == Status.PASSED).any()
     return hunt.catch and hunt.catch.violation, tried
 
 

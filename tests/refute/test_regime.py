@@ -3,7 +3,7 @@
 import pytest
 
 from verify import *
-from verify.refute.certify.decision import certify
+from verify.refute.explain.certification import certify
 from verify.refute.findings import Options
 from verify.refute.search import search
 

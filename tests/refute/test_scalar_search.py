@@ -4,7 +4,7 @@ import pytest
 
 from verify.language.claims import Claim
 from verify.language.reading import read_statement
-from verify.refute.certify.decision import certify
+from verify.refute.explain.certification import certify
 from verify.refute.findings import Options
 from verify.refute.search import search
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 import pytest
 
 from verify import *
-from verify.refute.certify.decision import certify
+from verify.refute.explain.certification import certify
 from verify.refute.findings import Options, merge
 from verify.refute.search import search
 

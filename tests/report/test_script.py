@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 from verify import *
-from verify.refute.certify.decision import certify
+from verify.refute.explain.certification import certify
 from verify.refute.findings import Violation
 from verify.report.script import witness_script
 from verify.results import ClaimResult

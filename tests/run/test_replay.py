@@ -214,7 +214,7 @@ def test_what_qualifies_a_verdict_is_derived_and_printed(project, run):
 
 
 def test_only_points_that_bear_on_a_verdict_are_evaluated(project, run, monkeypatch, inline_pool):
-    from verify.refute.certify import decision as certify
+    from verify.refute.explain import certification as certify
 
     evaluated, decide = [], certify.decide
 

@@ -7,7 +7,7 @@ the true value, which is certainly defined. Callers choose the precision with `p
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from enum import Enum
 from fractions import Fraction
 from typing import Any, TypeAlias
@@ -23,9 +23,8 @@ Real: TypeAlias = Any
 BELOW, AT_ZERO, ABOVE, NO_VALUE = 1, 2, 4, 8
 ANYTHING = BELOW | AT_ZERO | ABOVE | NO_VALUE
 
-precision = ctx.workprec
-_ZERO, _ONE = fmpq(0), fmpq(1)
-_AT_ZERO = {"exp": _ONE, "cos": _ONE, "cosh": _ONE}
+precision, pi = ctx.workprec, closed_form.pi
+_ZERO, _HALF, _ONE = fmpq(0), fmpq(1, 2), fmpq(1)
 _LARGEST_ROOT = 1 << 10
 
 
@@ -97,22 +96,6 @@ def approximate(x: Real) -> float:
     return float("nan") if type(x) is Missing else float(ball(x))
 
 
-def text(x: Real, digits: int, side: int = 0) -> str:
-    """A short rational exactly; otherwise digits that are right, or a bound on that side."""
-    if type(x) is Missing:
-        return x.name.lower()
-    if type(x) is fmpq and x.height_bits() <= 40:
-        return str(x)
-    x = ball(x)
-    # The push is larger than the rounding to this many digits.
-    x = (
-        (x.lower() if side < 0 else x.upper()) + side * abs(x) * arb(10) ** (1 - digits)
-        if side
-        else x
-    )
-    return str(x.str(digits, radius=x.rel_accuracy_bits() < 8))
-
-
 def signs(x: Real) -> int:
     """What is possible for the value."""
     if type(x) is Missing:
@@ -132,6 +115,12 @@ def bounded(x: Real) -> Real:
     if type(x) is fmpq:
         return arb(x) if x.height_bits() > _most_bits() else x
     return _ZERO if type(x) is arb and x.is_zero() else x
+
+
+def are_short(values: Iterable[Real]) -> bool:
+    """Whether all are rationals that `bounded` would leave alone."""
+    most = _most_bits()
+    return all(type(x) is fmpq and x.height_bits() <= most for x in values)
 
 
 def nonnegative(x: Real) -> Real:
@@ -175,30 +164,58 @@ def power(base: Real, exponent: Real, symbolic: bool = False) -> Real:
     return UNKNOWN
 
 
-def elementary(name: str, x: Real, symbolic: bool = False) -> Real:
-    """A primitive function of the language. With `symbolic`, exact arguments give closed forms."""
-    if type(x) is Missing:
-        return x
-    if name in _PIECEWISE:
-        return _PIECEWISE[name](x)
-    if name == "sqrt":
-        return power(x, fmpq(1, 2), symbolic)
-    if name == "tan":
-        return divide(elementary("sin", x, symbolic), elementary("cos", x, symbolic))
-    possible = signs(x)
-    if name == "log" and possible != ABOVE:
+def entire(method: Callable[[Any], Any], at_zero: int) -> Callable[[Real, bool], Real]:
+    """One of Arb's functions that is defined on the whole line, given its value at 0."""
+    return lambda x, symbolic: fmpq(at_zero) if signs(x) == AT_ZERO else _apply(method, x, symbolic)
+
+
+sin, cos = entire(arb.sin, at_zero=0), entire(arb.cos, at_zero=1)
+
+
+def tan(x: Real, symbolic: bool) -> Real:
+    return divide(sin(x, symbolic), cos(x, symbolic))
+
+
+def sqrt(x: Real, symbolic: bool) -> Real:
+    return power(x, _HALF, symbolic)
+
+
+def log(x: Real, symbolic: bool) -> Real:
+    if (possible := signs(x)) != ABOVE:
         return UNKNOWN if possible & ABOVE else UNDEFINED
-    if possible == AT_ZERO:
-        return _AT_ZERO.get(name, _ZERO)
-    if name == "log" and type(x) is fmpq and x == 1:
-        return _ZERO
-    value = _finite(getattr(ball(x), name)())
-    keeps_form = type(x) is ClosedForm or (symbolic and type(x) is fmpq)
-    return closed_form.function(name, x, value) if keeps_form and value is not UNKNOWN else value
+    return _ZERO if type(x) is fmpq and x == 1 else _apply(arb.log, x, symbolic)
 
 
-def pi() -> Real:
-    return closed_form.pi()
+def absolute(x: Real, _: bool) -> Real:
+    possible = signs(x)
+    if possible & BELOW and possible & ABOVE:
+        return _from_zero_to(ball(x).abs_upper())
+    return -x if possible & BELOW else x
+
+
+def sign(x: Real, _: bool) -> Real:
+    return {BELOW: -_ONE, AT_ZERO: _ZERO, ABOVE: _ONE}.get(signs(x), arb(0, 1))
+
+
+def floor(x: Real, _: bool) -> Real:
+    if type(x) is fmpq:
+        return fmpq(x.floor())
+    x = ball(x)
+    # The size is checked first, since an exact ball can stand for an integer too long to write.
+    whole = x.floor().unique_fmpz() if abs(x) < arb(2) ** _most_bits() else None
+    return between(x - 1, x) if whole is None else fmpq(whole)
+
+
+def ceil(x: Real, symbolic: bool) -> Real:
+    return -floor(-x, symbolic)
+
+
+def _apply(method: Callable[[Any], Any], x: Real, symbolic: bool) -> Real:
+    """At a point of its domain. With `symbolic`, a rational argument gives a closed form too."""
+    value = _finite(method(ball(x)))
+    if value is not UNKNOWN and (type(x) is ClosedForm or (symbolic and type(x) is fmpq)):
+        return closed_form.function(method.__name__, x, value)
+    return value
 
 
 def _most_bits() -> int:
@@ -240,37 +257,8 @@ def _positive_power(base: Real, exponent: Real, symbolic: bool) -> Real:
         root = fmpq(base.p.root(order), base.q.root(order))
         if root**order == base:
             return _whole_power(root, exponent.p)
-    halving = type(exponent) is fmpq and exponent == fmpq(1, 2)
+    halving = type(exponent) is fmpq and exponent == _HALF
     value = _finite(ball(base).sqrt() if halving else ball(base) ** ball(exponent))
     if symbolic and value is not UNKNOWN and arb not in (type(base), type(exponent)):
         return closed_form.power(base, exponent, value)
     return value
-
-
-def _absolute(x: Real) -> Real:
-    possible = signs(x)
-    if possible & BELOW and possible & ABOVE:
-        return _from_zero_to(ball(x).abs_upper())
-    return -x if possible & BELOW else x
-
-
-def _sign(x: Real) -> Real:
-    exact = {BELOW: -_ONE, AT_ZERO: _ZERO, ABOVE: _ONE}
-    return exact.get(signs(x), arb(0, 1))
-
-
-def _floor(x: Real) -> Real:
-    if type(x) is fmpq:
-        return fmpq(x.floor())
-    x = ball(x)
-    # The size is checked first, since an exact ball can stand for an integer too long to write.
-    whole = x.floor().unique_fmpz() if abs(x) < arb(2) ** _most_bits() else None
-    return between(x - 1, x) if whole is None else fmpq(whole)
-
-
-_PIECEWISE: dict[str, Callable[[Real], Real]] = {
-    "abs": _absolute,
-    "sign": _sign,
-    "floor": _floor,
-    "ceil": lambda x: -_floor(-x),
-}

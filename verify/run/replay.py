@@ -128,7 +128,7 @@ def _differences(stored: object, derived: object, names: tuple[str, ...]) -> Ite
 
 
 def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
-    from verify.refute.certify.decision import certify
+    from verify.refute.explain.certification import certify
 
     try:
         statement = record.stated()
@@ -191,7 +191,7 @@ def _worded_as_in(record: ClaimResult, checked: Checked) -> Checked:
 def _admissibility(
     statement: Statement, point: Witness, families: Sequence[UserFamily]
 ) -> Certification:
-    from verify.refute.certify.decision import certify
+    from verify.refute.explain.certification import certify
 
     # Behind `false`, a conclusion keeps its variables and is never evaluated.
     idle = (make("and", FALSE, c) if c.depth < MAX_DEPTH else c for c in statement.conclusions)

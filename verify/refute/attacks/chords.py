@@ -7,10 +7,11 @@ solution towards the failure give rational points as near to it as we like.
 import numpy as np
 
 from verify.enclosure import real
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.judging import all_of
 from verify.refute.attacks.simple_points import simple_genes
-from verify.refute.certify.judging import all_of
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats, entrywise
+from verify.refute.evaluate.arithmetic import Array, entrywise
 from verify.refute.evaluate.exact import Exact
 from verify.refute.examine.exactly import examine
 from verify.refute.examine.state import SearchState

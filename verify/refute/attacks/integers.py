@@ -14,11 +14,12 @@ import numpy as np
 
 from verify.language.node import PI, Node
 from verify.language.operators import INTEGER_DOMAINS
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.multiprecision import multiprecision
 from verify.refute.attacks.descent import Lead
 from verify.refute.attacks.landmarks import landmarks_of
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats
-from verify.refute.evaluate.multiprecision import multiprecision
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.scope import Scope
 from verify.refute.examine import in_floats
 from verify.refute.examine.exactly import examine

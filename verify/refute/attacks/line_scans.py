@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.language.operators import INTEGER_DOMAINS
+from verify.refute.approximate.floats import Floats
 from verify.refute.attacks.landmarks import Landmark, landmarks_of
 from verify.refute.attacks.simple_points import simple_genes
-from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.examine import in_floats
 from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell

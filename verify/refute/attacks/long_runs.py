@@ -5,10 +5,10 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 import numpy as np
 
 from verify.language.node import walk
-from verify.refute.certify import judging
+from verify.refute.approximate import judging
+from verify.refute.approximate.multiprecision import multiprecision
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
-from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.examine import in_floats
 from verify.refute.examine.exactly import press
 from verify.refute.examine.in_floats import Screened

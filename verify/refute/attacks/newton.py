@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from verify.refute.approximate.multiprecision import multiprecision
 from verify.refute.attacks.landmarks import Landmark
 from verify.refute.evaluate.arithmetic import Array, entrywise
-from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.evaluate.work import Meter
 from verify.refute.sample.cells import Cell
 

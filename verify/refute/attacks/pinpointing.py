@@ -11,14 +11,14 @@ from fractions import Fraction
 import numpy as np
 
 from verify.enclosure import real
+from verify.refute.approximate import judging
+from verify.refute.approximate.lenient import Lenient
 from verify.refute.attacks.descent import Lead
 from verify.refute.attacks.landmarks import landmarks_of
 from verify.refute.attacks.line_scans import Spot, free_rows, locate
 from verify.refute.attacks.newton import polish
-from verify.refute.certify import judging
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
-from verify.refute.evaluate.exact import Lenient
 from verify.refute.examine.exactly import examine
 from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell, exact_genes

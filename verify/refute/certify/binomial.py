@@ -17,7 +17,7 @@ import numpy as np
 from verify.enclosure import real
 from verify.enclosure.real import Real
 from verify.language.node import Node
-from verify.refute.certify import judging
+from verify.refute.certify import goals
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate import chance, truth
@@ -71,7 +71,7 @@ def reject(scope: Scope, point: Point) -> Rejection | None:
             for _ in range((draws - done) // _AT_ONCE):
                 law, entries = event.args[1].data, chance.entries_of(scope, event)
                 outcomes = chance.draw(law, entries, _AT_ONCE, generator)
-                fine = 0 if law == "rademacher" else _further_digits(scope, entries, digits)
+                fine = 0 if chance.LAWS[law].values else _further_digits(scope, entries, digits)
                 states = chance.at_outcomes(scope, event, outcomes, fine).state
                 counts[event] += [np.sum(states == truth.TRUE), np.sum(states == truth.FALSE)]
         done = draws
@@ -80,7 +80,7 @@ def reject(scope: Scope, point: Point) -> Rejection | None:
             for event, (yes, no) in counts.items()
         }
         tested = assuming(scope, intervals)
-        state = judging.verdict(tested, point.instance).state.item()
+        state = goals.verdict(tested, point.instance).state.item()
         if state == truth.FALSE:
             seen = " and ".join(str(yes) for yes, _ in counts.values())
             summary = f"The event held in {seen} of {draws} draws"

@@ -17,7 +17,6 @@ from verify.language.statement import Statement
 from verify.language.storage import read_rational
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.families.catalogue import FAMILIES
-from verify.refute.findings import Witness
 from verify.refute.lower.instance import Instance, abstract_variables
 
 # Longer numbers would slow a replay, and Python refuses more than 4300 digits by default.
@@ -65,7 +64,7 @@ def definitions(instance: Instance) -> dict[Node, tuple[Node, Node]]:
     return found
 
 
-def write(point: Point) -> Witness:
+def write(point: Point) -> Mapping[str, Any]:
     instance = point.instance
     values = {v: str(size) for v, size in point.sizes.items()}
     values |= {v: _strings(array[..., 0]) for v, array in point.values.items()}

@@ -1,1 +1,1 @@
-"""One evaluator of lowered trees, over batches of points, in three arithmetics. Trusted."""
+"""The evaluator of lowered trees, over batches of points, and its exact arithmetic. Trusted."""

@@ -1,36 +1,47 @@
-"""The rules for probabilities and means: by enumeration, or else from draws. Trusted.
-
-An estimate from draws is never given in a rigorous arithmetic.
-"""
+"""The laws, and the rules for probabilities and means, by enumeration. Trusted."""
 
 import math
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from verify.language.node import Node
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
-from verify.refute.evaluate.scope import Rule, Scope
+from verify.refute.evaluate.scope import Rule, Scope, unknown
 
-_MOST_SIGNS_ENUMERATED = 10
+_MOST_BITS_ENUMERATED = 10
 
 
-def support(law: str, entries: int, most_signs: int = _MOST_SIGNS_ENUMERATED) -> Array | None:
+class Law(NamedTuple):
+    """At scale 1."""
+
+    draw: Callable[[np.random.Generator, tuple[int, int]], Array]
+    # Its equally likely values; None if it has a density.
+    values: tuple[float, ...] | None
+
+
+LAWS = {
+    "zero": Law(lambda source, size: 0 * source.uniform(-1, 1, size), (0,)),
+    "rademacher": Law(lambda source, size: np.copysign(1, source.uniform(-1, 1, size)), (1, -1)),
+    "uniform": Law(lambda source, size: source.uniform(-1, 1, size), None),
+    "gaussian": Law(lambda source, size: source.standard_normal(size), None),
+}
+
+
+def support(law: str, entries: int, most_bits: int = _MOST_BITS_ENUMERATED) -> Array | None:
     """The equally likely outcomes at scale 1, one a column, if they are few enough to list."""
-    if law == "zero":
-        return np.zeros((entries, 1))
-    if law != "rademacher" or entries > most_signs:
+    values = LAWS[law].values
+    if values is None or entries * math.log2(count := len(values)) > most_bits:
         return None
-    return 1.0 - 2 * (np.arange(2**entries) >> np.arange(entries)[:, None] & 1)
+    digits = np.arange(count**entries) // count ** np.arange(entries)[:, None] % count
+    return np.array(values, float)[digits]
 
 
 def draw(law: str, entries: int, draws: int, generator: np.random.Generator) -> Array:
     """Independent outcomes at scale 1, one a column."""
-    if law == "gaussian":
-        return generator.standard_normal((entries, draws))
-    spread = generator.uniform(-1, 1, (entries, draws))
-    return spread if law == "uniform" else np.where(spread < 0, -1.0, 1.0) * (law != "zero")
+    return LAWS[law].draw(generator, (entries, draws))
 
 
 def entries_of(scope: Scope, node: Node) -> int:
@@ -66,15 +77,8 @@ def at_outcomes(scope: Scope, node: Node, outcomes: Array, fine: Array = 0) -> A
     return truth.Truth(*map(unfolded, result)) if node.op == "probability" else unfolded(result)
 
 
-def _mean(scope: Scope, node: Node) -> Array:
-    arithmetic, setting, law = scope.arithmetic, scope.setting, node.args[1]
-    entries, sampling = entries_of(scope, node), setting.draws and not arithmetic.rigorous
-    most_signs = setting.draws.bit_length() - 1 if sampling else _MOST_SIGNS_ENUMERATED
-    outcomes = support(law.data, entries, most_signs)
-    if outcomes is None and not sampling:
-        return scope.filled(node, arithmetic.unknown)
-    if outcomes is None:
-        outcomes = draw(law.data, entries, setting.draws, np.random.default_rng(setting.seed))
+def mean_over(scope: Scope, node: Node, outcomes: Array) -> Array:
+    arithmetic, law = scope.arithmetic, node.args[1]
     values = at_outcomes(scope, node, outcomes)
     if node.op == "probability":
         states = values.state
@@ -83,6 +87,11 @@ def _mean(scope: Scope, node: Node) -> Array:
         values = np.where(states & (states - 1) != 0, arithmetic.unknown, values)
         values = values + arithmetic.constant(0) * scope[law.args[0]]
     return arithmetic.divide(np.add.reduce(values), arithmetic.constant(len(values)))
+
+
+def _mean(scope: Scope, node: Node) -> Array:
+    outcomes = support(node.args[1].data, entries_of(scope, node))
+    return unknown(scope, node) if outcomes is None else mean_over(scope, node, outcomes)
 
 
 RULES: dict[str, Rule] = {"probability": _mean, "expectation": _mean}

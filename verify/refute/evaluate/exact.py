@@ -9,13 +9,14 @@ import numpy as np
 from verify.enclosure import matrices, real
 from verify.enclosure.real import Real
 from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
+from verify.refute.evaluate.elementary import FUNCTIONS
 
-_rational = entrywise(lambda value: real.rational(Fraction(value)))
-_elementary, _power = entrywise(real.elementary, 3), entrywise(real.power, 3)
+_rational = entrywise(lambda x: real.rational(x if type(x) is Fraction else Fraction(x)))
+_function = entrywise(lambda f, x, symbolic: x if type(x) is real.Missing else f(x, symbolic), 3)
 _divide, _larger = entrywise(real.divide, 2), entrywise(real.larger, 2)
 _signs, _approximate = entrywise(real.signs), entrywise(real.approximate)
 _bounded, _nonnegative = entrywise(real.bounded), entrywise(real.nonnegative)
-_is_rational = entrywise(real.is_rational)
+_is_rational, _power = entrywise(real.is_rational), entrywise(real.power, 3)
 
 
 class Exact(Arithmetic):
@@ -37,11 +38,14 @@ class Exact(Arithmetic):
     def array(self, values: Array) -> Array:
         return _rational(values.astype(object))
 
+    def constant(self, value: Fraction | int) -> Array:
+        return np.array([real.rational(value)], object)
+
     def pi(self) -> Array:
-        return np.array([real.pi()], object)
+        return self._noted(np.array([real.pi()], object))
 
     def function(self, name: str, x: Array) -> Array:
-        return self._noted(_elementary(name, self._noted(x), self._symbolic))
+        return self._noted(_function(FUNCTIONS[name].exact, self._noted(x), self._symbolic))
 
     def divide(self, numerator: Array, denominator: Array) -> Array:
         return _divide(numerator, denominator)
@@ -64,11 +68,15 @@ class Exact(Arithmetic):
     def integers(self, x: Array) -> Array:
         return np.where(_is_rational(x).astype(bool), super().integers(x), np.nan)
 
+    def sole_integer(self, x: Array) -> float:
+        known = x.size == 1 and real.is_rational(value := x.item()) and value.height_bits() <= 52
+        return int(value) if known else np.nan
+
     def nonnegative(self, x: Array) -> Array:
         return _nonnegative(x)
 
-    def rounded(self, x: Array) -> Array:
-        return self._noted(_bounded(x))
+    def rounded(self, x: Array, whole: bool = False) -> Array:
+        return x if real.are_short(x.flat) else self._noted(_bounded(x))
 
     def short(self, x: Array, side: int = 0) -> Array:
         return entrywise(real.short, 2)(x, side)
@@ -82,18 +90,6 @@ class Exact(Arithmetic):
     def _noted(self, x: Array) -> Array:
         self.used_balls = self.used_balls or any(map(real.is_enclosed, x.flat))
         return x
-
-
-class Lenient(Exact):
-    """Reads a tiny ball round 0 as 0. It tells a tie from a blow-up, and certifies nothing."""
-
-    rigorous = False
-
-    def signs(self, x: Array) -> Array:
-        possible = super().signs(x)
-        tiny = real.rational(Fraction(1, 2 ** (self.bits // 2)))
-        close = super().signs(self.function("abs", x) - tiny) == real.BELOW
-        return np.where(close & (possible & real.AT_ZERO > 0), real.AT_ZERO, possible)
 
 
 def _each_point(compute: Callable[..., Real], *arrays: Array) -> Array:

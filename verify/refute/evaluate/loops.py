@@ -16,13 +16,14 @@ from verify.language.definitions import recurrence_parts
 from verify.language.node import TRUE, ZERO, Node, make
 from verify.language.shapes import is_integer
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array
-from verify.refute.evaluate.ranges import Range, ordered, range_of
+from verify.refute.evaluate.arithmetic import Array, some
+from verify.refute.evaluate.ranges import Range, range_of
 from verify.refute.evaluate.scope import Rule, Scope
 from verify.refute.evaluate.truth import FALSE, UNDEFINED, UNKNOWN, Truth
 from verify.refute.evaluate.values import gather, positions, requiring
 
 _WORK_PER_STEP, _LONGEST_OPEN_SEARCH = 90, 5000
+_NOWHERE = np.array([False])
 
 
 class _Unrolled:
@@ -40,14 +41,14 @@ class _Unrolled:
 def _select(places: Array, term: Callable[[int], Any], choose: Any = np.where) -> Any:
     """For each point, the term at its own place."""
     result = term(int(places[0]))
-    for place in np.unique(places[places != places[0]]) if places.size > 1 else ():
+    for place in sorted(set(places.tolist()) - {places[0]}):
         result = choose(places == place, term(int(place)), result)
     return result
 
 
 def _within_budget(scope: Scope, places: Array, possible: Array) -> tuple[Array, Array]:
     beyond = places > scope.setting.steps
-    if not beyond.any():
+    if not some(beyond):
         return places, possible
     scope.setting.exhausted.append(np.where(beyond, places, 0))
     scope.setting.room.append(np.where(beyond, places, np.inf))
@@ -59,7 +60,8 @@ def _recurrence(scope: Scope, node: Node) -> _Unrolled:
 
     def advance(position: int, terms: list[Array]) -> list[Array]:
         now = dict(zip(states, terms, strict=True))
-        step = scope.bind({clock: scope.arithmetic.constant(position), **now})
+        now[clock] = scope.arithmetic.constant(position)
+        step = scope.bind(now)
         return [step[update] for update in updates]
 
     return _Unrolled([scope[start] for start in starts], advance)
@@ -67,6 +69,10 @@ def _recurrence(scope: Scope, node: Node) -> _Unrolled:
 
 def _term(scope: Scope, node: Node) -> Array:
     sequence, index = node.args
+    if 0 <= (place := scope.arithmetic.sole_integer(scope[index])) <= scope.setting.steps:
+        if sequence.op == "variable":
+            return scope[sequence][min(int(place), len(scope[sequence]) - 1)]
+        return scope[sequence.args[0]][int(place)][sequence.data]
     places, possible = positions(scope, index, math.inf)
     if sequence.op == "variable":
         terms = scope[sequence]
@@ -77,7 +83,7 @@ def _term(scope: Scope, node: Node) -> Array:
 
 
 def _home(scope: Scope, index: Node, body: Node) -> Scope:
-    return scope.outermost(variable for variable in body.free if variable is not index)
+    return scope.outermost([variable for variable in body.free if variable is not index])
 
 
 def _instance(scope: Scope, index: Node, body: Node, position: int) -> Truth:
@@ -94,23 +100,28 @@ def _instance(scope: Scope, index: Node, body: Node, position: int) -> Truth:
 def _sum(scope: Scope, node: Node) -> Array:
     index, low, high, body = node.args
     home, arithmetic = _home(scope, index, body), scope.arithmetic
-    starts, possible = positions(scope, low, math.inf)
-    ends = arithmetic.integers(scope[high])
-    counts = np.maximum(ends - starts + 1, 0)
-    unsure = np.where(arithmetic.signs(scope[high]) == NO_VALUE, NO_VALUE, ANYTHING)
-    counts, beyond = _within_budget(
-        scope, np.nan_to_num(counts), np.where(np.isnan(ends), unsure, 0)
-    )
 
-    def sums_from(start: int) -> Array:
+    def sums_from(start: int) -> _Unrolled:
         def add_next(count: int, total: Array) -> Array:
             return arithmetic.rounded(total + home.at_index(index, start + count)[body])
 
-        empty = scope.filled(node, arithmetic.constant(0)[0])
-        partial = home.tables.setdefault((index, body, start), _Unrolled(empty, add_next))
-        return _select(np.where(starts == start, counts, 0), partial.__getitem__)
+        if (key := (index, body, start)) not in home.tables:
+            home.tables[key] = _Unrolled(scope.filled(node, arithmetic.constant(0)[0]), add_next)
+        return home.tables[key]  # type: ignore[no-any-return]
 
-    return requiring(scope, requiring(scope, _select(starts, sums_from), possible), beyond)
+    first, last = arithmetic.sole_integer(scope[low]), arithmetic.sole_integer(scope[high])
+    if first >= 0 and last - first < scope.setting.steps:
+        return sums_from(int(first))[max(int(last - first) + 1, 0)]
+    starts, possible = positions(scope, low, math.inf)
+    ends = arithmetic.integers(scope[high])
+    unsure = np.where(arithmetic.signs(scope[high]) == NO_VALUE, NO_VALUE, ANYTHING)
+    counts, beyond = _within_budget(
+        scope, np.fmax(ends - starts + 1, 0), np.where(np.isnan(ends), unsure, 0)
+    )
+    totals = _select(
+        starts, lambda k: _select(np.where(starts == k, counts, 0), sums_from(k).__getitem__)
+    )
+    return requiring(scope, requiring(scope, totals, possible), beyond)
 
 
 def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth, Array]:
@@ -126,63 +137,47 @@ def _search(scope: Scope, node: Node, guard: Node, wanted: Node) -> tuple[Truth,
     universal = node.op == "forall"
     found, doubt = truth.constant(FALSE), np.zeros(1, np.uint8)
     halfway = found
-    stop, running, just_stopped = np.array([-1]), np.array([True]), np.array([False])
+    stop, running, just_stopped = np.array([-1]), ~_NOWHERE, _NOWHERE
     steps = setting.steps if span.closing else min(setting.steps, _LONGEST_OPEN_SEARCH)
     for position in range(start, start + steps + 1):
         setting.meter.spend(_WORK_PER_STEP)
         step = scope.at_index(index, position)
         allowed = step[guard]
-        if just_stopped.any():
+        if some(just_stopped):
             # The answer changes only if this index is also out of range, or fails too.
             harder = np.fmax(found.margin, np.fmin(allowed.margin, 0.5))
             found = Truth(found.state, np.where(just_stopped, harder, found.margin))
-        if not running.any():
+        if not some(running):
             break
         halfway = found if position - start <= steps // 2 else halfway
-        here = Truth(allowed.state, np.full(1, np.nan))
-        if (running & allowed.may_be(truth.TRUE)).any():
+        here, in_range = Truth(allowed.state, truth.NO_MARGIN), allowed.may_be(truth.TRUE)
+        if some(running & in_range):
             met = _instance(scope, index, wanted, position)
-            margin = np.where(allowed.may_be(truth.TRUE), met.margin, np.nan)
+            margin = np.where(in_range, met.margin, np.nan)
             here = Truth(truth.conjunction(allowed, met).state, margin)
-        if not universal and here.may_be(UNDEFINED).any():
+        if not universal and some(here.state & UNDEFINED):
             # An undefined instance or guard does not hide a later index that holds, if one is left.
             hopeful = running
             for closing in span.closing:
                 hopeful = hopeful & step[closing].may_be(truth.TRUE)
             doubt = doubt | np.where(hopeful, here.state, 0)
-        clean = running & (found.state == FALSE) & (here.state == truth.TRUE)
-        stop, just_stopped = np.where(clean, position, stop), clean & (not universal)
+        just_stopped = _NOWHERE
+        if some(here.state != FALSE):
+            clean = running & (found.state == FALSE) & (here.state == truth.TRUE)
+            stop, just_stopped = np.where(clean, position, stop), clean & (not universal)
         found = truth.choose(running, truth.disjunction(found, here), found)
-        running = running & found.may_be(FALSE) & (position < end)
+        running = running & found.may_be(FALSE) if position < end else _NOWHERE
         # Past an index in doubt, a later one may still hold, but cannot be known to be the first.
         if not setting.arithmetic.rigorous or node.op == "first":
             running = running & (found.state != UNKNOWN)
         for closing in span.closing:
             running = running & (step[closing].state != FALSE)
     else:
-        room = _room(step, span, position)
-        to_the_end = np.where(np.isfinite(room), room, steps)
-        outlook = to_the_end if universal else _outlook(halfway, found, steps)
+        outlook, room = setting.forecast(step, node, span, position, steps, halfway, found)
         setting.exhausted.append(np.where(running, outlook, 0))
         setting.room.append(np.where(running, room, np.inf))
     unfinished = np.where(running, UNKNOWN, np.where(doubt & UNDEFINED, truth.TRUE, 0))
     return Truth((found.state | unfinished).astype(np.uint8), found.margin), stop
-
-
-def _outlook(halfway: Truth, last: Truth, steps: int) -> Array:
-    """When the margin would reach 0, if the ratio of its sides went on changing at this rate."""
-    earlier, now = np.arctanh(halfway.margin), np.arctanh(last.margin)
-    return np.where(now > earlier, steps * (1 + abs(now) / (now - earlier) / 2), np.inf)
-
-
-def _room(step: Scope, span: Range, position: int) -> Array:
-    """When the range would close, if the smaller side of each bound grew in proportion."""
-    room = np.full(1, np.inf)
-    for low, high in filter(None, map(ordered, span.closing)):
-        if not low.shape and not high.shape:
-            ratio = step.arithmetic.ratio(step[high], step[low])
-            room = np.fmin(room, np.where(ratio >= 1, max(position, 1) * ratio, np.inf))
-    return room
 
 
 def _limits(scope: Scope, span: Range) -> tuple[int | None, float]:
@@ -221,7 +216,7 @@ def _forall(scope: Scope, node: Node) -> Truth:
         limit = guard.args[1]
         if index not in limit.free and is_integer(limit):
             counts = scope.arithmetic.integers(scope[limit]) + (guard.op == "le")
-            if (counts <= scope.setting.steps).all():
+            if some(counts <= scope.setting.steps) == counts.size:
                 return _holds_for_first(scope, index, body, np.maximum(counts, 0))
     return truth.negation(_search(scope, node, guard, _negated(body))[0])
 

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from verify.language.errors import StatementError
 from verify.language.node import Node
 from verify.refute.evaluate.arithmetic import Arithmetic, Array
 from verify.refute.evaluate.work import Meter
@@ -33,6 +34,8 @@ class Setting:
     seed: int = 0
     # Margins are differences of the sides, not fractions of their size.
     absolute: bool = False
+    # Guesses at `exhausted` and `room` for a search that ran out of steps.
+    forecast: Callable[..., tuple[Array, Array]] = lambda *_: (np.inf, np.inf)
     # For each search for an index: where it stopped, or -1.
     stops: list[Array] = field(default_factory=list)
     # For each loop that ran out of steps: a guess at how many it needs, or 0 where it had enough.
@@ -60,9 +63,9 @@ class Scope(dict[Node, Any]):
     def __init__(
         self, setting: Setting, values: Mapping[Node, Any], parent: Scope | None = None
     ) -> None:
-        super().__init__(values)
+        self.update(values)
         self.setting, self.arithmetic = setting, setting.arithmetic
-        self._parent, self._bound = parent, frozenset(values)
+        self._parent, self._bound = parent, frozenset(values if parent is not None else ())
         # What loops have computed so far, by index.
         self.tables: dict[Any, Any] = {}
 
@@ -70,9 +73,10 @@ class Scope(dict[Node, Any]):
         if self._parent is not None and self._bound.isdisjoint(node.free):
             value = self._parent[node]
         else:
-            value = self.setting.rules[node.op](self, node)
+            setting = self.setting
+            value = setting.rules.get(node.op, refuse)(self, node)
             entries = value.size if type(value) is np.ndarray else 1
-            self.setting.meter.spend(_WORK_PER_NODE + entries * self.arithmetic.cost)
+            setting.meter.spend(_WORK_PER_NODE + entries * self.arithmetic.cost)
         self[node] = value
         return value
 
@@ -80,7 +84,7 @@ class Scope(dict[Node, Any]):
         return Scope(self.setting, values, self)
 
     def at_index(self, index: Node, position: int) -> Scope:
-        return self.bind({index: self.arithmetic.constant(position)})
+        return Scope(self.setting, {index: self.arithmetic.constant(position)}, self)
 
     def outermost(self, variables: Iterable[Node]) -> Scope:
         """The oldest scope in which these variables have the values that they have here."""
@@ -95,3 +99,11 @@ class Scope(dict[Node, Any]):
     def filled(self, node: Node, entry: Any) -> Array:
         """An array of the node's shape that holds one entry throughout."""
         return np.full((*self.shape(node), 1), entry, self.arithmetic.constant(0).dtype)
+
+
+def unknown(scope: Scope, node: Node) -> Array:
+    return scope.filled(node, scope.arithmetic.unknown)
+
+
+def refuse(_: Scope, node: Node) -> Any:
+    raise StatementError(f"the evaluator has no rule for {node}.")

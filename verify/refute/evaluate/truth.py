@@ -1,10 +1,11 @@
 """Propositions as sets of possibilities, with a margin. Trusted, apart from the margin.
 
 A state is a sum of the bits TRUE, FALSE and UNDEFINED: one bit is a certain answer and several are
-doubt. The margin is positive where the proposition holds, and only guides the search.
+doubt. The margin is only carried along, for a search that asks for it: see approximate/margins.py.
 """
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from verify.refute.evaluate.arithmetic import Array
 
 TRUE, FALSE, UNDEFINED = 1, 2, 4
 UNKNOWN = TRUE | FALSE | UNDEFINED
+NO_MARGIN = np.array([np.nan])
 
 
 class Truth(NamedTuple):
@@ -25,6 +27,7 @@ class Truth(NamedTuple):
         return self.state & bits != 0
 
 
+@cache
 def constant(state: int) -> Truth:
     margin = {TRUE: 1.0, FALSE: -1.0}.get(state, np.nan)
     return Truth(np.array([state], np.uint8), np.array([margin]))
@@ -50,11 +53,12 @@ def _both_evaluated(left: int, right: int) -> int:
 RELATION_STATES = {relation: _relation_table(relation) for relation in RELATION_SIGNS}
 _NEGATED = _table(lambda s: (s & UNDEFINED) | (s & TRUE) << 1 | (s & FALSE) >> 1, 8)
 _IN_ORDER = _table(lambda left, right: left & ~TRUE | (right if left & TRUE else 0), 8, 8)
+_EITHER = _NEGATED[_IN_ORDER[_NEGATED[:, None], _NEGATED]]
 _ENTRIES = _table(_both_evaluated, 8, 8)
 
 
 def negation(truth: Truth) -> Truth:
-    return Truth(_NEGATED[truth.state], -truth.margin)
+    return Truth(_NEGATED.take(truth.state), -truth.margin)
 
 
 def conjunction(left: Truth, right: Truth) -> Truth:
@@ -63,7 +67,7 @@ def conjunction(left: Truth, right: Truth) -> Truth:
 
 
 def disjunction(left: Truth, right: Truth) -> Truth:
-    return negation(conjunction(negation(left), negation(right)))
+    return Truth(_EITHER[left.state, right.state], np.fmax(left.margin, right.margin))
 
 
 def at_every_entry(entries: Truth) -> Truth:
@@ -76,4 +80,5 @@ def at_every_entry(entries: Truth) -> Truth:
 
 
 def choose(where: Array, chosen: Truth, otherwise: Truth) -> Truth:
-    return Truth(*(np.where(where, *pair) for pair in zip(chosen, otherwise, strict=True)))
+    state = np.where(where, chosen.state, otherwise.state)
+    return Truth(state, np.where(where, chosen.margin, otherwise.margin))

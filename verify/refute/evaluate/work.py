@@ -1,4 +1,4 @@
-"""Counting work, so that a budget gives the same result on any machine.
+"""Counting work, so that a budget gives the same result on any machine. Trusted only to stop.
 
 One unit is roughly a microsecond on a current processor.
 """

@@ -4,15 +4,17 @@ from enum import IntEnum
 
 import numpy as np
 
-from verify.refute.certify import decision as certify
-from verify.refute.certify import judging
+from verify.refute.approximate import judging
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.lenient import Lenient
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats
-from verify.refute.evaluate.exact import Exact, Lenient
+from verify.refute.evaluate.arithmetic import Array
+from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.scope import Scope
 from verify.refute.examine import in_floats, monte_carlo
 from verify.refute.examine.state import SearchState
+from verify.refute.explain import certification as certify
 from verify.refute.sample.cells import Cell
 from verify.refute.sample.equations import Anchor
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.language.node import Node
-from verify.refute.certify import judging
+from verify.refute.approximate import judging
+from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.scope import Scope
 from verify.refute.evaluate.work import Meter
 from verify.refute.sample.cells import Cell

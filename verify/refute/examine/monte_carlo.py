@@ -7,15 +7,18 @@ import numpy as np
 
 from verify.enclosure import real
 from verify.language.node import Node
-from verify.refute.certify import binomial, judging
-from verify.refute.certify import decision as certify
+from verify.refute.approximate import judging
+from verify.refute.approximate import numerical as approximate
+from verify.refute.approximate.evaluator import new_scope
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.multiprecision import multiprecision
+from verify.refute.certify import binomial
 from verify.refute.certify.witness import Point
-from verify.refute.evaluate import approximate, chance, truth
-from verify.refute.evaluate.arithmetic import Arithmetic, Array, Floats, entrywise
-from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.evaluate import chance, truth
+from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
 from verify.refute.evaluate.exact import Exact
-from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.evaluate.work import Meter
+from verify.refute.explain import certification as certify
 from verify.refute.findings import DEFAULT_DIGITS
 
 _DRAWS, _DRAWS_IN_LOOPS = 4096, 128

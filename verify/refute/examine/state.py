@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.language.claims import Claim
+from verify.refute.approximate.floats import Floats
 from verify.refute.certify import binomial
-from verify.refute.certify import decision as certify
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import Point
-from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
+from verify.refute.explain import certification as certify
 from verify.refute.findings import (
     DEFAULT_TRIALS,
     Certification,

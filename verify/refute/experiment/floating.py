@@ -12,8 +12,9 @@ from verify.language.node import Node
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import describe
 from verify.language.substitution import substitute
-from verify.refute.evaluate.arithmetic import Array, Floats
-from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.approximate.evaluator import new_scope
+from verify.refute.approximate.floats import Floats
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter, OutOfWorkError
 from verify.refute.lower.lowerer import Lowerer
 

@@ -14,8 +14,8 @@ from verify.language.node import Node, conjuncts, make, walk, zero
 from verify.language.operators import Sort
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
-from verify.refute.evaluate import approximate
 from verify.refute.evaluate.ranges import range_of
+from verify.refute.evaluate.rules import INEXACT
 from verify.refute.families.catalogue import FAMILIES
 from verify.refute.families.members import Function, Member, Parameters
 from verify.refute.lower import properties
@@ -111,7 +111,7 @@ class Instance:
     @cached_property
     def is_approximate(self) -> bool:
         """Whether a part of it can be computed only in float64."""
-        return any(node.op in approximate.RULES for node in self.nodes)
+        return any(node.op in INEXACT for node in self.nodes)
 
     @cached_property
     def chances(self) -> tuple[Node, ...]:

@@ -11,12 +11,14 @@ from fractions import Fraction
 import numpy as np
 
 from verify.language.operators import Sort
+from verify.refute.approximate import judging
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.lenient import Lenient
 from verify.refute.attacks.descent import NO_MARGIN, Descent
-from verify.refute.certify import judging
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats, entrywise
-from verify.refute.evaluate.exact import Exact, Lenient
+from verify.refute.evaluate.arithmetic import Array, entrywise
+from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.work import OutOfTimeError, OutOfWorkError
 from verify.refute.examine.in_floats import Screened
 from verify.refute.examine.state import Catch, SearchState

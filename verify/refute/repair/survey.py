@@ -7,16 +7,17 @@ import numpy as np
 
 from verify.language.node import Node
 from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.judging import all_of
 from verify.refute.attacks.descent import NO_MARGIN, Cost, Descent
-from verify.refute.certify import decision as certify
 from verify.refute.certify import witness as witnesses
-from verify.refute.certify.judging import all_of
-from verify.refute.evaluate.arithmetic import Array, Floats, entrywise
+from verify.refute.evaluate.arithmetic import Array, entrywise
 from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.examine import in_floats
 from verify.refute.examine.in_floats import Screened
 from verify.refute.examine.state import Catch, SearchState
+from verify.refute.explain import certification as certify
 from verify.refute.findings import Boundary, Findings, Profile, SharpConstant
 from verify.refute.sample.cells import Cell
 from verify.refute.sample.plan import Plan

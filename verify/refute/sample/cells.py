@@ -16,11 +16,12 @@ import numpy as np
 from verify.enclosure import real
 from verify.language.node import Node
 from verify.language.operators import Sort
+from verify.refute.approximate.evaluator import new_scope
+from verify.refute.approximate.floats import Floats
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate import chance
-from verify.refute.evaluate.arithmetic import Arithmetic, Array, Floats, entrywise
-from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
 from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.scope import Scope
 from verify.refute.evaluate.work import Meter

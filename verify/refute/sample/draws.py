@@ -9,9 +9,10 @@ from numpy.random import Generator
 
 from verify.language.node import ZERO, Node
 from verify.language.operators import INTEGER_DOMAINS, Sort
-from verify.refute.certify import judging
+from verify.refute.approximate import judging
+from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
 from verify.refute.sample.cells import Cell
 from verify.refute.sample.plan import Step

@@ -9,10 +9,11 @@ import numpy as np
 from verify.language.claims import UserFamily
 from verify.language.node import Node, walk
 from verify.language.statement import Statement
-from verify.refute.certify.judging import all_of
+from verify.refute.approximate.evaluator import new_scope
+from verify.refute.approximate.floats import Floats
+from verify.refute.approximate.judging import all_of
 from verify.refute.evaluate import truth
-from verify.refute.evaluate.arithmetic import Array, Floats
-from verify.refute.evaluate.evaluator import new_scope
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
 from verify.refute.families.catalogue import FAMILIES
 from verify.refute.lower.instance import Instance, abstract_variables

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from verify.refute.certify import judging
+from verify.refute.approximate import judging
+from verify.refute.approximate.trial_arithmetic import trial_arithmetic as multiprecision
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.exact import Exact
-from verify.refute.evaluate.multiprecision import multiprecision
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.examine import decoys, in_floats, monte_carlo
 from verify.refute.examine.exactly import Status, examine

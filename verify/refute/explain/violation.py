@@ -1,20 +1,23 @@
 """Saying, in the author's terms, how a certified point breaks a conclusion."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from verify.enclosure import real
+from verify.enclosure.digits import text as digits_of
 from verify.language.conditions import conditions
 from verify.language.definitions import stopping_time
-from verify.language.node import TRUE, Node
+from verify.language.node import TRUE, Node, walk
 from verify.language.operators import RELATIONS
-from verify.refute.certify import judging
+from verify.refute.approximate.evaluator import new_scope
+from verify.refute.certify import goals
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
+from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.ranges import range_of
 from verify.refute.evaluate.scope import Scope
 from verify.refute.findings import Violation
@@ -25,11 +28,23 @@ _DIGITS, _GAP_DIGITS, _MOST_DIGITS, _MOST_SHOWN = 12, 6, 100, 8
 _WORK, _STEPS = 1e6, 2000
 
 
-def explain(scope: Scope, point: Point) -> Violation:
-    """The scope must hold a certified violation at the point."""
+def explain(
+    outcome: Literal["refuted", "rejected", "undefined"], scope: Scope, point: Point
+) -> Violation:
+    """The scope is the one in which the certifier reached this outcome."""
+    arithmetic = scope.arithmetic
+    with arithmetic.active():
+        place, part, at, shown = _describe(scope, point)
+    rational = isinstance(arithmetic, Exact) and not arithmetic.used_balls
+    trusted = tuple(family.name for family in point.instance.trusted)
+    shown |= {"bits": 0 if rational else arithmetic.bits, "trusted": trusted}
+    return Violation(outcome, witnesses.write(point), place, str(part), at, **shown)
+
+
+def _describe(scope: Scope, point: Point) -> tuple[int, Node, dict[str, Any], dict[str, Any]]:
     instance = point.instance
-    state = judging.verdict(scope, instance).state.item()
-    place = [one.state.item() for one in judging.goal_truths(scope, instance)].index(state)
+    state = goals.verdict(scope, instance).state.item()
+    place = [one.state.item() for one in goals.goal_truths(scope, instance)].index(state)
     part = instance.conclusions[place]
     shown: dict[str, Any] = {}
     omitted = [v for v in instance.variables if v not in point.values and v not in point.sizes]
@@ -44,15 +59,7 @@ def explain(scope: Scope, point: Point) -> Violation:
             shown |= _sides(nearest[1], instance, body) if body.op in RELATIONS else {}
         elif part.op in RELATIONS:
             shown |= _sides(scope, instance, part)
-    return Violation(
-        "refuted" if state == truth.FALSE else "undefined",
-        witnesses.write(point),
-        place,
-        str(part),
-        at,
-        trusted=tuple(family.name for family in instance.trusted),
-        **shown,
-    )
+    return place, part, at, shown
 
 
 def _state(scope: Scope, instance: Instance, proposition: Node) -> int:
@@ -83,7 +90,7 @@ def _narrow(
 def _nearest_miss(scope: Scope, instance: Instance, part: Node) -> tuple[int, Scope] | None:
     index, guard, body = part.args
     closing = range_of(index, instance.lowerer.lower(guard), TRUE).closing
-    misses = []
+    scope, misses = _with_margins(scope, instance.lowerer.lower(part)), []
     for position in range(_STEPS) if index.domain == "index" else ():
         step = scope.at_index(index, position)
         if any(step[end].state == truth.FALSE for end in closing):
@@ -92,6 +99,16 @@ def _nearest_miss(scope: Scope, instance: Instance, part: Node) -> tuple[int, Sc
             misses.append((step[instance.lowerer.lower(body)].margin.item(), -position))
     best = -max(misses)[1] if misses else None
     return None if best is None else (best, scope.at_index(index, best))
+
+
+def _with_margins(scope: Scope, tree: Node) -> Scope:
+    """The certifier measures no margins. Its variables, runs and probabilities are taken over."""
+    setting, free = scope.setting, set(tree.free)
+    measuring = new_scope(scope.arithmetic, setting.sizes, setting.meter, setting.steps)
+    for node in walk(tree):
+        if node.op in {"variable", "recurrence", "probability"} and free.issuperset(node.free):
+            measuring[node] = scope[node]
+    return measuring
 
 
 def _why_undefined(scope: Scope, instance: Instance, part: Node) -> str:
@@ -119,12 +136,12 @@ def _sides(scope: Scope, instance: Instance, relation: Node) -> dict[str, Any]:
         for side, value in zip(relation.args, (left, right), strict=True)
     ]
     known = not real.signs(widest.item()) & real.NO_VALUE
-    bound = real.text(widest.item(), _GAP_DIGITS, -1) if known else ""
+    bound = digits_of(widest.item(), _GAP_DIGITS, -1) if known else ""
     return {"left": texts[0], "right": texts[1], "gap": bound}
 
 
 def _text(value: Array, digits: int) -> str:
     if value.ndim == 1:
-        return real.text(value.item(), digits)
+        return digits_of(value.item(), digits)
     rows = [_text(np.asarray(row), digits) for row in value[:_MOST_SHOWN]]
     return f"[{', '.join(rows + ['…'] * (len(value) > _MOST_SHOWN))}]"

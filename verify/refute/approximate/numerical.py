@@ -5,13 +5,15 @@ In exact arithmetic their values are unknown, so no witness ever rests on one.
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from verify.language.node import Node
-from verify.refute.evaluate.arithmetic import Array, Floats
+from verify.refute.approximate.floats import Floats
+from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.exact import Exact
-from verify.refute.evaluate.scope import Rule, Scope
+from verify.refute.evaluate.scope import Rule, Scope, unknown
 
 # A result is kept only if a coarser one agrees with it to this fraction of its size.
 _TOLERANCE = 1e-7
@@ -22,7 +24,7 @@ def _in_floats(compute: Callable[[Scope, Node], Array]) -> Rule:
     def rule(scope: Scope, node: Node) -> Array:
         arithmetic = scope.arithmetic
         if isinstance(arithmetic, Exact):
-            return scope.filled(node, arithmetic.unknown)
+            return unknown(scope, node)
         values = {variable: arithmetic.floats(scope[variable]) for variable in node.free}
         # A screen's own floats carry the disturbance by which it measures noise.
         floats = arithmetic if isinstance(arithmetic, Floats) else Floats()
@@ -69,12 +71,17 @@ def _flow(scope: Scope, node: Node) -> Array:
         coarse = fine
 
 
+@cache
+def _gauss_rules() -> tuple[Array, ...]:
+    rules = [np.polynomial.legendre.leggauss(count) for count in (_COARSE_NODES, _FINE_NODES)]
+    return tuple(np.concatenate(parts)[:, None] for parts in zip(*rules, strict=True))
+
+
 def _integral(scope: Scope, node: Node) -> Array:
     """Two Gauss-Legendre rules, with all their nodes in one batch."""
     integrand, end = node.args
     time, body = integrand.args
-    rules = [np.polynomial.legendre.leggauss(count) for count in (_COARSE_NODES, _FINE_NODES)]
-    places, weights = (np.concatenate(parts)[:, None] for parts in zip(*rules, strict=True))
+    places, weights = _gauss_rules()
     points = max(scope[part].shape[-1] for part in (end, *node.free))
     duration = np.broadcast_to(np.where(scope[end] >= 0, scope[end], np.nan), points)
     scope.setting.reserve(len(places) * sum(scope[variable].size for variable in node.free))

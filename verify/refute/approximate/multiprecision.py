@@ -1,4 +1,4 @@
-"""The arithmetic of the trials: mpmath, in a private context, with nan for every missing value."""
+"""mpmath, in a private context, with nan for every missing value."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -13,12 +13,8 @@ from mpmath import libmp
 from verify.enclosure import real
 from verify.enclosure.real import ABOVE, ANYTHING, AT_ZERO, BELOW
 from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
+from verify.refute.evaluate.elementary import FUNCTIONS
 from verify.refute.evaluate.exact import Exact
-
-# Past 2 to these powers, mpmath would spend without limit on reducing an argument.
-_LARGEST_ARGUMENT = dict.fromkeys(["exp", "sinh", "cosh", "tanh"], 64) | dict.fromkeys(
-    ["sin", "cos", "tan"], 4096
-)
 
 
 @lru_cache(maxsize=8)
@@ -35,11 +31,11 @@ class Multiprecision(Arithmetic):
         self.unknown = self.undefined = context.nan
         self._exact = Exact(context.prec + 32)
         self._from_parts = entrywise(lambda m, e: context.make_mpf(libmp.from_man_exp(m, e)), 2)
-        self._convert = entrywise(self._number)
+        self._convert = entrywise(self.number)
         self._divide = entrywise(lambda x, y: x / y if y else context.nan, 2)
         self._larger = entrywise(lambda x, y: x if x >= y else y if y > x else x + y, 2)
-        self._power = entrywise(self._raise, 2)
-        self._functions: dict[str, Callable[[Array], Array]] = {"abs": np.abs}
+        self._power = entrywise(self.raised, 2)
+        self._functions = {name: entrywise(self.on_its_domain(name)) for name in FUNCTIONS}
 
     def active(self) -> AbstractContextManager[Any]:
         return np.errstate(all="ignore")
@@ -54,8 +50,6 @@ class Multiprecision(Arithmetic):
         return np.array([+self.context.pi], object)
 
     def function(self, name: str, x: Array) -> Array:
-        if name not in self._functions:
-            self._functions[name] = entrywise(self._on_its_domain(name))
         return self._functions[name](x)
 
     def divide(self, numerator: Array, denominator: Array) -> Array:
@@ -110,12 +104,12 @@ class Multiprecision(Arithmetic):
             result = compute(*(_to_real(self.fractions(array)) for array in arrays))
             return self._convert(entrywise(real.nearby)(result))
 
-    def _number(self, value: Any) -> Any:
+    def number(self, value: Any) -> Any:
         if isinstance(value, Fraction):
             return self.context.mpf(value.numerator) / value.denominator
         return self.context.nan if value is None else self.context.mpf(value)
 
-    def _raise(self, base: Any, exponent: Any) -> Any:
+    def raised(self, base: Any, exponent: Any) -> Any:
         context = self.context
         if context.isnan(base) or context.isnan(exponent):
             return context.nan
@@ -124,19 +118,16 @@ class Multiprecision(Arithmetic):
         length = abs(context.mag(base)).bit_length() if base else 0
         return context.nan if length + context.mag(exponent) > 512 else base**exponent
 
-    def _on_its_domain(self, name: str) -> Callable[[Any], Any]:
-        context, limit = self.context, _LARGEST_ARGUMENT.get(name)
-        if name == "sign":
-            return context.sign  # type: ignore[no-any-return]
-        compute, make, bits = getattr(libmp, f"mpf_{name}"), context.make_mpf, context.prec
-        least = {"sqrt": 0, "log": 1}.get(name)
+    def on_its_domain(self, name: str) -> Callable[[Any], Any]:
+        context, compute, reach = self.context, FUNCTIONS[name].mpmath, FUNCTIONS[name].reach
+        real_type, missing = context.mpf, context.nan
 
         def apply(x: Any) -> Any:
-            negative, mantissa, exponent, length = raw = x._mpf_
-            outside = least is not None and (negative or mantissa < least)
-            if outside or (exponent and not mantissa) or (limit and exponent + length > limit):
-                return context.nan
-            return make(compute(raw, bits, "n"))
+            _, mantissa, exponent, length = x._mpf_
+            if (exponent and not mantissa) or exponent + length > reach:
+                return missing
+            value = compute(context, x)
+            return value if type(value) is real_type and _sign_bits(value) != ANYTHING else missing
 
         return apply
 

@@ -1,0 +1,1 @@
+"""Putting the certifier's decisions into records and words. It decides nothing."""

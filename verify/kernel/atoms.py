@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from fractions import Fraction
 
 from verify.kernel.ratios import Monomial, Polynomial, Ratio, single
-from verify.language import signs
-from verify.language.node import ONE, ZERO, Node, Shape, fold, make, number
-from verify.language.signs import Signs
+from verify.language.analysis import signs
+from verify.language.analysis.signs import Signs
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import Node, Shape, fold, make, number
 
 
 class Atoms:

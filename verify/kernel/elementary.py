@@ -5,17 +5,19 @@ produces is defined there too. That is why only factors of evident sign leave a 
 """
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 
 from flint import fmpz
 
 from verify.kernel.atoms import Atoms
 from verify.kernel.ratios import MAX_DEGREE, Polynomial, Ratio
-from verify.language.node import PI, make
-from verify.language.shapes import is_integer
-from verify.language.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from verify.language.analysis.signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from verify.language.operators.leaves import PI
+from verify.language.syntax.node import make
+from verify.language.syntax.shapes import is_integer
 
-_ONE, _TWO = Ratio.of(1), Ratio.of(2)
+_HALF, _ONE, _TWO = Ratio.of(Fraction(1, 2)), Ratio.of(1), Ratio.of(2)
 # exp(k·x/q) is written as a power of exp(x) only while k and q are this small.
 _SMALL = 32
 _MOST_POWER_BITS = 1 << 17
@@ -30,37 +32,29 @@ class Elementary(Atoms):
     def opaque(self, op: str, *arguments: Ratio) -> Ratio:
         return self.atom(make(op, *map(self.node, arguments)))
 
-    def function(self, op: str, value: Ratio) -> Ratio:
-        match op:
-            case "abs":
-                return self.absolute(value)
-            case "sqrt":
-                return self.power(value, Ratio.of(Fraction(1, 2)))
-            case "exp":
-                return self._exp(value)
-            case "log":
-                return self._log(value)
-            case "sinh" | "cosh":
-                up, down = self._exp(value), self._exp(-value)
-                return (up + down if op == "cosh" else up - down) / _TWO
-            case "tanh":
-                return self.quotient(self.function("sinh", value), self.function("cosh", value))
-            case "asinh":
-                root = self.function("sqrt", self.reduce(value * value + _ONE))
-                return self._log(self.reduce(value + root))
-            case "sin" | "cos":
-                return self._circular(value)[op == "cos"]
-            case "tan":
-                return self.quotient(*self._circular(value))
-            case "floor" | "ceil":
-                whole = self._integer_part(value)
-                rest = (value - whole).constant
-                if rest is None:
-                    return whole + self.opaque(op, value - whole)
-                return whole + Ratio.of(math.floor(rest) if op == "floor" else math.ceil(rest))
-        if op == "sign" and len(signs := self.signs(value)) == 1:
-            return Ratio.of(*signs)
-        # What is left, atan and sign, is odd.
+    def function(self, op: str, *values: Ratio) -> Ratio:
+        """An entrywise operator. With no identity of its own, it is a function of these values."""
+        return IDENTITIES[op](self, *values) if op in IDENTITIES else self.opaque(op, *values)
+
+    def _hyperbolic(self, value: Ratio) -> tuple[Ratio, Ratio]:
+        up, down = self._exp(value), self._exp(-value)
+        return (up - down) / _TWO, (up + down) / _TWO
+
+    def _asinh(self, value: Ratio) -> Ratio:
+        return self._log(self.reduce(value + self.power(self.reduce(value * value + _ONE), _HALF)))
+
+    def _rounded(self, op: str, value: Ratio) -> Ratio:
+        whole = self._integer_part(value)
+        rest = (value - whole).constant
+        if rest is None:
+            return whole + self.opaque(op, value - whole)
+        return whole + Ratio.of(math.floor(rest) if op == "floor" else math.ceil(rest))
+
+    def _sign(self, value: Ratio) -> Ratio:
+        signs = self.signs(value)
+        return Ratio.of(*signs) if len(signs) == 1 else self._odd("sign", value)
+
+    def _odd(self, op: str, value: Ratio) -> Ratio:
         if _leads_negative(value):
             return -self.opaque(op, -value)
         return self.opaque(op, value) if value else value
@@ -210,6 +204,32 @@ class Elementary(Atoms):
             or (c.denominator == 1 and all(is_integer(self.nodes[a]) for a, _ in monomial))
         ]
         return Ratio.polynomial(terms)
+
+
+IDENTITIES: dict[str, Callable[..., Ratio]] = {
+    "neg": lambda _, x: -x,
+    "add": lambda _, x, y: x + y,
+    "sub": lambda _, x, y: x - y,
+    "mul": lambda _, x, y: x * y,
+    "div": Elementary.quotient,
+    "min": lambda forms, x, y: forms.extreme("min", x, y),
+    "max": lambda forms, x, y: forms.extreme("max", x, y),
+    "abs": Elementary.absolute,
+    "sign": Elementary._sign,
+    "floor": lambda forms, x: forms._rounded("floor", x),
+    "ceil": lambda forms, x: forms._rounded("ceil", x),
+    "sqrt": lambda forms, x: forms.power(x, _HALF),
+    "exp": Elementary._exp,
+    "log": Elementary._log,
+    "sin": lambda forms, x: forms._circular(x)[0],
+    "cos": lambda forms, x: forms._circular(x)[1],
+    "tan": lambda forms, x: forms.quotient(*forms._circular(x)),
+    "atan": lambda forms, x: forms._odd("atan", x),
+    "sinh": lambda forms, x: forms._hyperbolic(x)[0],
+    "cosh": lambda forms, x: forms._hyperbolic(x)[1],
+    "tanh": lambda forms, x: forms.quotient(*forms._hyperbolic(x)),
+    "asinh": Elementary._asinh,
+}
 
 
 def _is_huge(base: Fraction | None, exponent: Fraction) -> bool:

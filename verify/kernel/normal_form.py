@@ -5,22 +5,26 @@ is zero, and the two have the same value. Inner products expand bilinearly into 
 <Z u, Z v>, so equal forms mean equal values in every dimension.
 """
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from fractions import Fraction
 from math import prod
 
+from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.elementary import Elementary
 from verify.kernel.ratios import Monomial, Polynomial, Ratio, multiply
-from verify.language.definitions import next_term, recurrence_parts, unfold
-from verify.language.node import Node, Shape, fresh, make, variable, zero
-from verify.language.operators import ELEMENTARY, ENTRYWISE, Sort
-from verify.language.shapes import is_integer, is_norm
-from verify.language.signs import NONNEGATIVE
-from verify.language.substitution import substitute
+from verify.language.analysis.definitions import unfold, unfolded
+from verify.language.analysis.signs import NONNEGATIVE
+from verify.language.operators.sequences import next_term, recurrence_parts
+from verify.language.syntax.node import Node, Shape, fresh, make, variable, zero
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_integer, is_norm
+from verify.language.syntax.substitution import substitute
 
 # Iterates and sums are written out for at most this many steps.
 MAX_UNROLLED = 64
 _ONE = Ratio.of(1)
+# Their signatures let a matrix be added to a matrix or scaled, so they commute with a product.
+_LINEAR = {"neg", "add", "sub", "mul", "div"}
 
 
 class Algebra(Elementary):
@@ -45,65 +49,39 @@ class Algebra(Elementary):
         return self.node(self.form(node), node.shape)
 
     def _compute(self, node: Node) -> Ratio:
-        op, args = node.op, node.args
-        if op == "grad":
-            point = self.only_atom(self.form(args[1]))
-            if point is not None and point.op == "inverse_gradient" and point.args[0] is args[0]:
+        if node.op == "grad":
+            point = self.only_atom(self.form(node.args[1]))
+            if point and point.op == "inverse_gradient" and point.args[0] is node.args[0]:
                 return self.form(point.args[1])
         if (meaning := unfold(node) or self.unrolled(node)) is not None:
             return self.form(meaning)
-        if op in ELEMENTARY:
-            return self.function(op, self.form(args[0]))
-        match op:
-            case "number":
-                return Ratio.of(node.data)
-            case "guarded" | "fill":
-                return self.form(args[0])
-            case "neg":
-                return -self.form(args[0])
-            case "add":
-                return self.form(args[0]) + self.form(args[1])
-            case "sub":
-                return self.form(args[0]) - self.form(args[1])
-            case "mul":
-                return self.form(args[0]) * self.form(args[1])
-            case "div":
-                return self.quotient(*map(self.form, args))
-            case "pow":
-                return self._power(*args)
-            case "min" | "max":
-                return self.extreme(op, *map(self.form, args))
-            case "total":
-                return self._linear(args[0], None)
-            case "inner":
-                return self._linear(args[0] * args[1], None)
-            case "matmul":
-                return self._product(args[0], args[1])
-            case "entry":
-                return self.form(self._entry(self.canonical(args[0]), self._position(args[1])))
-            case "at":
-                return self.atom(make("at", args[0], self._position(args[1])))
-            case "sum":
-                return self._sum(node)
-            case "apply" if is_norm(args[0]):
-                return self._norm(*args)
-            case "flow" | "integral" if not self.form(args[-1]):
-                return self.form(args[1]) if op == "flow" else Ratio.of(0)
-            case "inverse_gradient" if (point := self._with_gradient(*args)) is not None:
-                return self.form(point)
-            case "apply" | "grad" | "inverse_gradient" | "prox" | "flow" | "integral":
-                return self.atom(node.with_args(map(self.canonical, args)))
-        return self.atom(node)
+        if node.op in RULES and len(node.shape) < 2:
+            return RULES[node.op](self, node)
+        if node.operator.signature.entrywise and len(node.shape) < 2:
+            return self.function(node.op, *map(self.form, node.args))
+        raise InvalidCertificateError(f"the kernel has no rule for {node}")
 
-    def _with_gradient(self, potential: Node, image: Node) -> Node | None:
+    def _of_values(self, node: Node) -> Ratio:
+        """An atom that depends only on the values of its arguments."""
+        return self.atom(node.with_args(map(self.canonical, node.args)))
+
+    def _application(self, node: Node) -> Ratio:
+        return self._norm(*node.args) if is_norm(node.args[0]) else self._of_values(node)
+
+    def _in_time(self, node: Node) -> Ratio:
+        if self.form(node.args[-1]):
+            return self._of_values(node)
+        return self.form(node.args[1]) if node.op == "flow" else Ratio.of(0)
+
+    def _inverse_gradient(self, node: Node) -> Ratio:
         """The x for which the image is written as ∇ψ(x). For a mirror map it is the only one."""
+        potential, image = node.args
         atom = self.only_atom(self.form(image))
-        return atom.args[1] if atom and atom.op == "grad" and atom.args[0] is potential else None
+        is_gradient = atom and atom.op == "grad" and atom.args[0] is potential
+        return self.form(atom.args[1]) if atom and is_gradient else self._of_values(node)
 
     def _power(self, base: Node, exponent: Node) -> Ratio:
-        primitive, power = base, self.form(exponent)
-        while (meaning := unfold(primitive)) is not None:
-            primitive = meaning
+        primitive, power = unfolded(base), self.form(exponent)
         if primitive.op == "sqrt" and power.constant == 2:
             return self.form(primitive.args[0])  # spares every squared norm an atom
         return self.power(self.form(base), power)
@@ -162,8 +140,10 @@ class Algebra(Elementary):
         if core.op == "matmul":
             outer, inside = reversed(parts) if transposed else parts
             return self.form(outer @ (inside @ vector))
-        if core.op in {"named", "guarded"}:
-            return self.form(parts[0] @ vector)
+        if (meaning := core.args[0] if core.op == "guarded" else unfold(core)) is not None:
+            return self.form((_transpose(meaning) if transposed else meaning) @ vector)
+        if core.op not in _LINEAR:
+            raise InvalidCertificateError(f"the kernel has no rule for a product with {core}")
         return self.form(core.with_args(part @ vector if part.shape else part for part in parts))
 
     def _total(self, unit: Ratio, shape: Shape) -> Ratio:
@@ -205,7 +185,7 @@ class Algebra(Elementary):
         """One entry of a canonical vector, with the subscript moved in to the atoms."""
         if not vector.shape or vector.op == "fill":
             return vector.args[0] if vector.shape else vector
-        if vector.op in ENTRYWISE:
+        if vector.operator.signature.entrywise:
             return vector.with_args(self._entry(arg, position) for arg in vector.args)
         if vector.op == "basis":
             return 1 - abs(make("sign", vector.args[0] - position))
@@ -257,3 +237,26 @@ class Algebra(Elementary):
 
 def _transpose(matrix: Node) -> Node:
     return matrix.args[0] if matrix.op == "transpose" else make("transpose", matrix)
+
+
+# The primitives that have a normal form, besides those that act entry by entry (elementary.py).
+RULES: dict[str, Callable[[Algebra, Node], Ratio]] = {
+    "number": lambda _, node: Ratio.of(node.data),
+    "pow": lambda algebra, node: algebra._power(*node.args),
+    **dict.fromkeys(["guarded", "fill"], lambda algebra, node: algebra.form(node.args[0])),
+    "total": lambda algebra, node: algebra._linear(node.args[0], None),
+    "inner": lambda algebra, node: algebra._linear(node.args[0] * node.args[1], None),
+    "matmul": lambda algebra, node: algebra._product(*node.args),
+    "entry": lambda a, n: a.form(a._entry(a.canonical(n.args[0]), a._position(n.args[1]))),
+    "at": lambda algebra, n: algebra.atom(make("at", n.args[0], algebra._position(n.args[1]))),
+    "sum": Algebra._sum,
+    "apply": Algebra._application,
+    "inverse_gradient": Algebra._inverse_gradient,
+    **dict.fromkeys(["flow", "integral"], Algebra._in_time),
+    **dict.fromkeys(["grad", "prox"], Algebra._of_values),
+    # These are equal only to themselves.
+    **dict.fromkeys(
+        ["variable", "pi", "basis", "first", "probability", "expectation"], Algebra.atom
+    ),
+    **dict.fromkeys(["column_norms", "operator_norm", "least_squares"], Algebra.atom),
+}

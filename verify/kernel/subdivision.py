@@ -17,10 +17,10 @@ from verify.enclosure import interval, series
 from verify.enclosure.interval import Interval
 from verify.kernel.certificate import Cut, InvalidCertificateError, Subdivide
 from verify.kernel.logic import gap, has_entries, head
-from verify.language.definitions import unfold
-from verify.language.node import Node
+from verify.language.analysis.definitions import unfold
+from verify.language.analysis.signs import signs_of
 from verify.language.operators import RELATIONS
-from verify.language.signs import signs_of
+from verify.language.syntax.node import Node
 
 Box: TypeAlias = Mapping[Node, Interval]
 _Value = TypeVar("_Value")

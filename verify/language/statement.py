@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from verify.language.definitions import has_property
 from verify.language.errors import StatementError
-from verify.language.full_text import FullText
-from verify.language.node import Node, walk
-from verify.language.operators import Sort
-from verify.language.shapes import describe
-from verify.language.storage import TableReader, TableWriter
+from verify.language.operators.properties import has_property
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import describe
+from verify.language.syntax.storage import TableReader, TableWriter
 
 MAX_DEPTH = 200
 
@@ -59,6 +58,9 @@ class Statement:
 
     def __str__(self) -> str:
         """All that it means, as one line."""
+        # Only printing needs it, and what checks a statement never prints one.
+        from verify.language.typesetting.full_text import FullText
+
         return FullText(*self.parts).statement(self.hypotheses, self.conclusions)
 
     @property

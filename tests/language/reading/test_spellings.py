@@ -5,10 +5,11 @@ from random import Random
 
 import pytest
 
-from verify.language.node import PI, equal, make, number, variable
 from verify.language.operators import ELEMENTARY
+from verify.language.operators.leaves import PI
 from verify.language.reading import functions, read_statement
 from verify.language.statement import Statement
+from verify.language.syntax.node import equal, make, number, variable
 
 a, b, c, n, x, y = map(variable, "abcnxy")
 half, two = number(Fraction(1, 2)), number(2)

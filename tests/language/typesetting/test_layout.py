@@ -9,8 +9,8 @@ import pytest
 from verify import *
 from verify.language import operators
 from verify.language.authoring.expressions import build
-from verify.language.node import make, number, variable, walk
 from verify.language.reading import read_statement
+from verify.language.syntax.node import make, number, variable, walk
 from verify.language.typesetting import atoms, values
 from verify.language.typesetting.boxes import latex, mathml
 from verify.language.typesetting.context import definitions, ranges, unfolded

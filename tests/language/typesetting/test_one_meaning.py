@@ -8,13 +8,14 @@ from random import Random
 import pytest
 
 from verify import *
-from verify.language import full_text, naming
+from verify.language import notebook
 from verify.language.authoring.expressions import Expression
 from verify.language.errors import StatementError
-from verify.language.node import PI, TRUE, fold, make, number, p_norm, variable, walk
-from verify.language.notation import Writer
+from verify.language.operators.leaves import PI, TRUE
 from verify.language.statement import Statement
-from verify.language.typesetting import labels, layout, notebook
+from verify.language.syntax.node import fold, make, number, p_norm, variable, walk
+from verify.language.syntax.notation import Writer
+from verify.language.typesetting import full_text, labels, layout, naming
 from verify.language.typesetting.boxes import latex, mathml
 
 # Few, so that they clash; and each like something else in print.
@@ -221,8 +222,8 @@ def unprimed(names, bound, scope, around, hidden):
 
 
 PLANTED = {
-    "guards": (str, full_text._FullWriter, "_write", Writer._write),
-    "domains": (str, full_text._FullWriter, "_bound", Writer._bound),
+    "guards": (str, full_text._FullWriter, "text", Writer.text),
+    "domains": (str, full_text._FullWriter, "bound", Writer.bound),
     "declarations": (str, full_text.FullText, "_declared", lambda self: []),
     "definitions": (str, full_text, "folded", lambda *shown: []),
     "one name": (str, naming.Names, "_label", lambda self, name: name),

@@ -9,8 +9,8 @@ from verify.language.authoring.choices import with_own_subgradients
 from verify.language.authoring.declarations import trace
 from verify.language.authoring.expressions import Expression, Value, build, unwrap
 from verify.language.errors import StatementError
-from verify.language.node import make
-from verify.language.operators import Sort
+from verify.language.syntax.node import make
+from verify.language.syntax.record import Sort
 
 
 def recurrence(names: str, start: Value | Sequence[Value], update: Callable[..., Any]) -> Any:

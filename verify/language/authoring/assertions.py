@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, TypeAlias
 
+from verify.language.analysis.conditions import conditions
 from verify.language.authoring.balancing import shallow
 from verify.language.authoring.choices import numbered, shared_choices
 from verify.language.authoring.expressions import Expression, Value, build, exact, unwrap
@@ -16,11 +17,12 @@ from verify.language.authoring.journal import Used, doubts_about, note_reached, 
 from verify.language.authoring.quantifiers import GUESSED
 from verify.language.authoring.undefined import require_defined
 from verify.language.authoring.wording import doubts
-from verify.language.claims import Chain, Claim, NotChecked, UserFamily
-from verify.language.conditions import conditions
+from verify.language.claims import Chain, Claim, NotChecked
 from verify.language.errors import NotDifferentiableError, StatementError
-from verify.language.node import TRUE, Node, walk
+from verify.language.operators.leaves import TRUE
 from verify.language.statement import Statement, implicit_hypotheses
+from verify.language.syntax.node import Node, walk
+from verify.language.user_family import UserFamily
 
 Propositions: TypeAlias = "Expression | Iterable[Propositions]"
 Hints: TypeAlias = "Claim | Expression | Iterable[Hints]"

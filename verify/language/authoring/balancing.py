@@ -1,7 +1,7 @@
 """Regrouping long sums, products and conjunctions, which Python builds one level a term."""
 
-from verify.language.node import Node, make, walk
 from verify.language.statement import MAX_DEPTH
+from verify.language.syntax.node import Node, make, walk
 
 _INVERSES = {"add": "sub", "mul": "div"}
 _GROUPS = {"sub": "add", "div": "mul"} | {op: op for op in (*_INVERSES, "and", "or", "min", "max")}

@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from uuid import UUID, uuid4
 
-from verify.language.definitions import recurrence_parts
-from verify.language.node import Node, make, walk
+from verify.language.operators.sequences import recurrence_parts
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node, make, walk
 
 # A mark, and the rate or the convex function that is chosen from.
 _Run = tuple[UUID, Node]

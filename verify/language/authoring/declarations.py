@@ -10,8 +10,8 @@ from typing import Any
 
 from verify.language.authoring.expressions import Expression, Value, build, unwrap
 from verify.language.errors import StatementError
-from verify.language.node import Node, Shape, fresh, make, variable
-from verify.language.substitution import substitute
+from verify.language.syntax.node import Node, Shape, fresh, make, variable
+from verify.language.syntax.substitution import substitute
 
 
 def _names(names: str) -> list[str]:

@@ -8,15 +8,15 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, TypeAlias
 
+from verify.language import notebook
 from verify.language.authoring.balancing import shallow
 from verify.language.authoring.foreign import BRACKETS, OWN_FUNCTIONS, Symbolic
 from verify.language.authoring.journal import Used, noted
 from verify.language.errors import ShapeError, StatementError
-from verify.language.node import Node, make, number
-from verify.language.operators import Sort
-from verify.language.shapes import describe
 from verify.language.statement import MAX_DEPTH
-from verify.language.typesetting import notebook
+from verify.language.syntax.node import Node, make, number
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import describe
 from verify.language.typesetting.layout import formula
 
 Value: TypeAlias = "Expression | int | float | Fraction"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from verify.language.authoring.expressions import Expression, unwrap
-from verify.language.claims import UserFamily
-from verify.language.node import Node
+from verify.language.syntax.node import Node
+from verify.language.user_family import UserFamily
 
 
 def family(

@@ -5,8 +5,8 @@ from uuid import uuid4
 
 from verify.language.authoring.declarations import define
 from verify.language.authoring.expressions import Expression, Value, build, unwrap
-from verify.language.node import fresh, make
-from verify.language.substitution import substitute
+from verify.language.syntax.node import fresh, make
+from verify.language.syntax.substitution import substitute
 
 
 def _solution(rate: Callable[[Expression], Value], start: Expression, time: Value) -> Expression:

@@ -10,9 +10,10 @@ from typing import Any, NoReturn
 
 from verify.language.authoring.journal import doubt
 from verify.language.errors import AttributeStatementError, StatementError
-from verify.language.node import Node, inner
-from verify.language.operators import ELEMENTARY, Sort
-from verify.language.shapes import describe
+from verify.language.operators import ELEMENTARY
+from verify.language.syntax.node import Node, inner
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import describe
 
 OWN_FUNCTIONS = (
     "Use this package's functions, such as sqrt, log, inner, norm, total and summation, not those "

@@ -5,8 +5,8 @@ from verify.language.authoring.expressions import Expression, Value, build, unwr
 from verify.language.authoring.mathematics import inner, norm
 from verify.language.authoring.quantifiers import expectation, rademacher, summation
 from verify.language.errors import ShapeError
-from verify.language.node import Node, fresh, variable
-from verify.language.shapes import describe
+from verify.language.syntax.node import Node, fresh, variable
+from verify.language.syntax.shapes import describe
 
 
 def _rows(data: Expression) -> Node:

@@ -6,10 +6,11 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import TypeAlias
 
-from verify.language import signs
-from verify.language.definitions import unfold
-from verify.language.node import ONE, Node, fold, number
+from verify.language.analysis import signs
+from verify.language.analysis.definitions import unfold
 from verify.language.operators import ELEMENTARY, RELATIONS
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node, fold, number
 
 # The coefficient of each term, where that of ONE is the constant. None of them is 0.
 Form: TypeAlias = dict[Node, Fraction]

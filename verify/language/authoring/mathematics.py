@@ -9,9 +9,10 @@ from functools import reduce
 
 from verify.language.authoring.expressions import Expression, Value, build, exact, unwrap
 from verify.language.errors import StatementError
-from verify.language.node import PI, Node, Shape, number, p_norm
-from verify.language.node import inner as inner_node
-from verify.language.operators import Sort
+from verify.language.operators.leaves import PI
+from verify.language.syntax.node import Node, Shape, number, p_norm
+from verify.language.syntax.node import inner as inner_node
+from verify.language.syntax.record import Sort
 
 pi = Expression(PI)
 inf = math.inf

@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from typing import TypeAlias
 
+from verify.language.analysis.definitions import unfold
 from verify.language.authoring.declarations import trace
 from verify.language.authoring.expressions import Expression, Value, build, unwrap
 from verify.language.authoring.mathematics import norm_on
-from verify.language.definitions import has_property, unfold
 from verify.language.errors import StatementError
-from verify.language.node import TRUE, Node, fresh, make, zero
-from verify.language.shapes import describe
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import TRUE
+from verify.language.operators.properties import has_property
+from verify.language.syntax.node import Node, fresh, make, zero
+from verify.language.syntax.shapes import describe
+from verify.language.syntax.substitution import substitute
 
 Domain: TypeAlias = "Callable[[Expression], Expression] | None"
 

@@ -6,9 +6,11 @@ from weakref import WeakKeyDictionary
 from verify.language.authoring.expressions import Expression, Value, build, unwrap
 from verify.language.authoring.gathering import flatten
 from verify.language.errors import StatementError
-from verify.language.node import TRUE, Node, fold, fresh, make
-from verify.language.operators import RELATIONS, Sort
-from verify.language.substitution import substitute
+from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import TRUE
+from verify.language.syntax.node import Node, fold, fresh, make
+from verify.language.syntax.record import Sort
+from verify.language.syntax.substitution import substitute
 
 Range = Expression | Sequence[Expression]
 

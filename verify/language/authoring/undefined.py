@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import islice
 
+from verify.language.analysis.conditions import conditions
 from verify.language.authoring.linear import as_node, decide, linear_form
-from verify.language.conditions import conditions
 from verify.language.errors import StatementError
-from verify.language.node import ZERO, Node, conjuncts, make, number, walk
 from verify.language.operators import INTEGER_DOMAINS, RELATIONS
-from verify.language.shapes import is_integer
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node, conjuncts, make, number, walk
+from verify.language.syntax.shapes import is_integer
+from verify.language.syntax.substitution import substitute
 
 _NEARBY = Fraction(1, 10**6)
 _MOST_POINTS = 200

@@ -7,11 +7,13 @@ custom of papers: t and k count steps, s and t are times, and a capital is a con
 from collections.abc import Iterator, Sequence
 
 from verify.language.authoring.linear import decide, linear_form
-from verify.language.definitions import recurrence_parts
 from verify.language.errors import StatementError
-from verify.language.node import ONE, Node, walk
-from verify.language.operators import RELATIONS, Sort
+from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import ONE
+from verify.language.operators.sequences import recurrence_parts
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.record import Sort
 
 _COUNTERS, _TIMES = {"t", "k"}, {"s", "t"}
 

@@ -7,7 +7,6 @@ hypotheses and conclusions. Names are settled over all lines, and then terms and
 
 from collections.abc import Sequence
 
-from verify.language.node import Node
 from verify.language.reading import disguises, limits, names, sentences, sets, symbols
 from verify.language.reading.bars import pair_bars
 from verify.language.reading.clauses import clauses_of, with_subject
@@ -19,6 +18,7 @@ from verify.language.reading.syntax import check_brackets
 from verify.language.reading.terms import TermReader
 from verify.language.reading.tokens import tokenize
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
 
 
 def read_statement(

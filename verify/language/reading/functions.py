@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
 
-from verify.language.node import Node, make, number, variable, walk
+from verify.language.analysis.signs import NONNEGATIVE, signs_of
 from verify.language.reading.names import EULER
 from verify.language.reading.vocabulary import RECIPROCALS
-from verify.language.signs import NONNEGATIVE, signs_of
-from verify.language.substitution import substitute
+from verify.language.syntax.node import Node, make, number, variable, walk
+from verify.language.syntax.substitution import substitute
 
 
 def negative(value: Node) -> Node:

@@ -7,10 +7,10 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from verify.language.node import Node
 from verify.language.reading.source import Phrase, Source
 from verify.language.reading.vocabulary import OPENERS
 from verify.language.statement import MAX_DEPTH
+from verify.language.syntax.node import Node
 
 MOST_CHARACTERS = 50_000
 MOST_NAME_CHARACTERS = 40

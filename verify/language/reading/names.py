@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.language.node import PI, Node, make, variable
+from verify.language.operators.leaves import PI
 from verify.language.reading.source import Phrase
+from verify.language.syntax.node import Node, make, variable
 from verify.language.typesetting.letters import GREEK, VARIANTS
 
 EULER = make("exp", 1)

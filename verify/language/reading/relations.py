@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
 
-from verify.language.node import Node, equal, make
 from verify.language.reading import sets
 from verify.language.reading.ambiguities import check_partners
 from verify.language.reading.conditions import (
@@ -17,6 +16,7 @@ from verify.language.reading.conditions import (
 from verify.language.reading.names import names_in
 from verify.language.reading.source import Phrase
 from verify.language.reading.terms import TermReader, listed
+from verify.language.syntax.node import Node, equal, make
 
 
 class RelationReader:

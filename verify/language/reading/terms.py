@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 from functools import reduce
 from operator import mul
 
-from verify.language.node import ZERO, Node, fold, make, number
+from verify.language.operators.leaves import ZERO
 from verify.language.reading import ambiguities, functions
 from verify.language.reading.ambiguities import base_of, check_partners, function_name, is_function
 from verify.language.reading.limits import TOO_MANY_OPERATIONS, Sizes, read_numeral
 from verify.language.reading.names import identity
 from verify.language.reading.source import Phrase
 from verify.language.statement import MAX_DEPTH
+from verify.language.syntax.node import Node, fold, make, number
 
 # A longer sum is added up in blocks, so that its tree stays shallow.
 _BLOCK = 100

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from verify.language.naming import equations, folded
-from verify.language.node import Node, make
+from verify.language.syntax.node import Node, make
 from verify.language.typesetting.boxes import Line, gap, joined, sign, words
 from verify.language.typesetting.labels import Labels
-from verify.language.typesetting.layout import declared, laid_out, relation
+from verify.language.typesetting.layout import declared, laid_out
+from verify.language.typesetting.naming import equations, folded
+from verify.language.typesetting.setter import relation
 
 
 def ranges(variables: Iterable[Node], labels: Labels) -> list[Line]:

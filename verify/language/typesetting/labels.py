@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from verify.language.naming import Names, defined_names
-from verify.language.node import Node
-from verify.language.shapes import is_integer
+from verify.language.syntax.node import Node
+from verify.language.syntax.shapes import is_integer
 from verify.language.typesetting import atoms
 from verify.language.typesetting.boxes import latex, symbol
+from verify.language.typesetting.naming import Names, defined_names
 
 _OPERATORS = re.compile(r"(arc[a-z]+|argmin|dom|flow|max|min|op|prox|Unif)(_.*)?")
 
@@ -30,6 +30,8 @@ class Labels(Names):
     def _uses(self, node: Node) -> Iterable[str]:
         if node.op == "grad" and not node.shape:
             return [f"{node.args[0]}'"]
+        if node.operator.notation.symbol and node.op != "exp":
+            return [node.operator.notation.symbol]
         return {"exp": ["e"], "pi": ["π"]}.get(node.op) or super()._uses(node)
 
     def _is_ordinary(self, name: str) -> bool:

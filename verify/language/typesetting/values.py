@@ -6,11 +6,11 @@ from decimal import Context
 from typing import Any
 
 from verify.language.errors import StatementError
-from verify.language.storage import read_rational
+from verify.language.syntax.storage import read_rational
 from verify.language.typesetting import atoms
 from verify.language.typesetting.boxes import Line, fenced, gap, joined, numeral, sign, width, words
 from verify.language.typesetting.labels import Labels
-from verify.language.typesetting.layout import relation
+from verify.language.typesetting.setter import relation
 
 _MOST_ENTRIES = 12
 _WIDEST_UNEXPLAINED = 16

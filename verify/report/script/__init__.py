@@ -9,10 +9,12 @@ from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from typing import Any
 
-from verify.language.conditions import conditions
-from verify.language.node import TRUE, Node, fold, walk
-from verify.language.operators import RELATIONS, Sort
-from verify.language.shapes import is_integer
+from verify.language.analysis.conditions import conditions
+from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import TRUE
+from verify.language.syntax.node import Node, fold, walk
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_integer
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import MalformedError, Point
 from verify.refute.findings import Violation

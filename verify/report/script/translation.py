@@ -8,11 +8,13 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
 
-from verify.language.definitions import recurrence_parts, unfold
-from verify.language.node import ZERO, Node, conjuncts, fresh, make, variable
+from verify.language.analysis.definitions import unfold
 from verify.language.operators import ELEMENTARY, ENTRYWISE
-from verify.language.shapes import is_integer
-from verify.language.typesetting.layout import entry_of
+from verify.language.operators.leaves import ZERO
+from verify.language.operators.sequences import recurrence_parts
+from verify.language.syntax.node import Node, conjuncts, fresh, make, variable
+from verify.language.syntax.shapes import is_integer
+from verify.language.typesetting.rules.linear import entry_of
 from verify.refute.families.members import Law
 from verify.refute.lower.instance import Instance
 from verify.report.script.identifiers import Identifiers

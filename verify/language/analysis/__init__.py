@@ -1,0 +1,1 @@
+"""What the records of its operators show about a whole tree. Trusted."""

@@ -1,0 +1,19 @@
+"""One record for each operator of the tree. Trusted. syntax/record.py explains the fields."""
+
+from verify.language.operators import (
+    chance,
+    elementary,
+    flows,
+    functions,
+    gradients,
+    linear,
+    sequences,
+)
+from verify.language.operators.arithmetic import ARITHMETIC as ARITHMETIC
+from verify.language.operators.leaves import INTEGER_DOMAINS as INTEGER_DOMAINS
+from verify.language.operators.logic import RELATIONS as RELATIONS
+from verify.language.syntax.record import OPERATORS as OPERATORS
+from verify.language.syntax.record import Sort as Sort
+
+ENTRYWISE = frozenset(name for name, record in OPERATORS.items() if record.signature.entrywise)
+ELEMENTARY = ENTRYWISE - ARITHMETIC - {"neg"}

@@ -1,0 +1,127 @@
+"""What runs over an index: recurrences, finite sums and stopping times."""
+
+from collections.abc import Iterable, Iterator
+
+from verify.language.analysis.conditions import (
+    Condition,
+    Where,
+    conditions,
+    everywhere,
+    for_each,
+    needs,
+    optional,
+    suffices,
+)
+from verify.language.analysis.continuity import may_jump
+from verify.language.analysis.definitions import primitive
+from verify.language.analysis.gradient import Edge, gradient
+from verify.language.analysis.signs import NOUGHT, never_negative, signs_of, sum_signs
+from verify.language.errors import ShapeError
+from verify.language.operators.forms import opaque
+from verify.language.operators.leaves import TRUE
+from verify.language.syntax.node import Node, fresh, inner, make, variable
+from verify.language.syntax.notation import SUBSCRIPT, atom, call
+from verify.language.syntax.record import Sort, Type, declare
+from verify.language.syntax.shapes import describe, expect, expect_outside, require, takes, value
+from verify.language.syntax.substitution import substitute
+
+_Nodes = tuple[Node, ...]
+
+
+def _parts(args: _Nodes) -> tuple[Node, _Nodes, _Nodes, _Nodes]:
+    count = len(args) // 3
+    return args[0], args[1 : count + 1], args[count + 1 : 2 * count + 1], args[2 * count + 1 :]
+
+
+def recurrence_parts(system: Node) -> tuple[Node, _Nodes, _Nodes, _Nodes]:
+    """A recurrence's index, states, starts and updates."""
+    return _parts(system.args)
+
+
+def next_term(sequence: Node, index: Node) -> Node:
+    """The term of a recurrent sequence that follows the one at `index`."""
+    system = sequence.args[0]
+    clock, states, _, updates = recurrence_parts(system)
+    now = {s: make("at", make("state", system, data=k), index) for k, s in enumerate(states)}
+    return substitute(updates[sequence.data], now | {clock: index})
+
+
+def _recurrence_type(*args: Node) -> Type:
+    count = len(args) // 3
+    expect("a recurrence", args, "index", *["real"] * count, *["point"] * (2 * count))
+    _, states, starts, updates = _parts(args)
+    require(len(set(states)) == count > 0, "a recurrence needs distinct states.")
+    expect_outside(args[: count + 1], *starts)
+    for state, start, step in zip(states, starts, updates, strict=True):
+        if not state.shape == start.shape == step.shape:
+            raise ShapeError(f"{state} starts at {describe(start)} but moves to {describe(step)}.")
+    return Type(Sort.RECURRENCE, binds=count + 1)
+
+
+def _recurrence_domain(system: Node) -> Iterator[Condition]:
+    """Enough for every term to be defined: each update is, whatever the state."""
+    _, _, starts, updates = recurrence_parts(system)
+    for start in starts:
+        yield from optional(conditions(start))
+    for update in updates:
+        needed: Iterable[Condition] = conditions(update)
+        for bound in system.bound:
+            needed = for_each(bound, TRUE, needed)
+        yield from optional(needed)
+
+
+def _state_type(position: int, system: Node) -> Type:
+    require(0 <= position < len(system.bound) - 1, f"the recurrence has no state {position}.")
+    return Type(Sort.SEQUENCE, system.args[1 + position].shape)
+
+
+opaque("recurrence", takes(None, _recurrence_type), _recurrence_domain, call())
+# The sequence of one of a recurrence's states; its data says which.
+_STATE = takes("recurrence", _state_type, data=lambda position: type(position) is int)
+opaque("state", _STATE, everywhere, atom(lambda _, node: node.args[0].args[1 + node.data].name))
+_TERM = takes("sequence integer", lambda sequence, _: value(sequence.shape), "a subscript")
+opaque("at", _TERM, Where(lambda _, index: needs("ge", index)), SUBSCRIPT)
+
+
+def _sum_type(index: Node, low: Node, high: Node, body: Node) -> Type:
+    expect_outside((index,), low, high)
+    return Type(Sort.VALUE, body.shape, binds=1)
+
+
+def _sum_domain(node: Node) -> Iterator[Condition]:
+    index, low, high, body = node.args
+    yield from conditions(low) + conditions(high) + needs("ge", low)
+    yield from for_each(index, make("and", index >= low, index <= high), conditions(body))
+
+
+def _sum_edges(node: Node, parameter: Node) -> list[Edge] | None:
+    index, low, high, body = node.args
+
+    def pull(adjoint: Node) -> Node:
+        # The adjoint is held constant while each term is differentiated.
+        weight = fresh(variable("w", "real", *node.shape), (*node.free, index))
+        slopes = make("sum", index, low, high, gradient(inner(weight, body), parameter))
+        return substitute(slopes, {weight: adjoint})
+
+    return None if parameter in low.free + high.free else [(parameter, pull)]
+
+
+# Both ends are included, and it is 0 when the upper is below the lower.
+declare(
+    "sum",
+    signature=takes("index integer integer point", _sum_type, "a sum"),
+    meaning=primitive,
+    domain=_sum_domain,
+    signs=lambda node: sum_signs([signs_of(node.args[3])] * 2) | NOUGHT,
+    derivative=_sum_edges,
+    continuity=may_jump,
+    notation=call(),
+)
+# The least index that meets the condition, or infinity, which only a comparison can use.
+opaque(
+    "first",
+    takes("index truth", Type(Sort.VALUE, whole=True, binds=1)),
+    lambda node: suffices(make("exists", node.args[0], TRUE, node.args[1])),
+    call(),
+    signs=never_negative,
+)

@@ -15,6 +15,7 @@ from verify.language.operators.leaves import PI, TRUE
 from verify.language.statement import Statement
 from verify.language.syntax.node import fold, make, number, p_norm, variable, walk
 from verify.language.syntax.notation import Writer
+from verify.language.typesetting.rules import logic
 from verify.language.typesetting import full_text, labels, layout, naming
 from verify.language.typesetting.boxes import latex, mathml
 
@@ -228,7 +229,7 @@ PLANTED = {
     "definitions": (str, full_text, "folded", lambda *shown: []),
     "one name": (str, naming.Names, "_label", lambda self, name: name),
     "shadowing": (str, naming.Names, "_bind", unprimed),
-    "typeset domains": (as_latex, layout, "declared", layout.laid_out),
+    "typeset domains": (as_latex, logic, "declaration", lambda setter, bound: setter.within(bound)),
     "typeset names": (as_latex, labels.Labels, "_label", lambda self, name: name),
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache, reduce
 from typing import TypeAlias
 
 from verify.language.syntax.node import Node
@@ -25,25 +25,32 @@ RELATION_SIGNS = {
 
 
 def sign_of_number(value: Fraction) -> Signs:
-    return frozenset({(value > 0) - (value < 0)})
+    return POSITIVE if value.numerator > 0 else NEGATIVE if value.numerator else NOUGHT
+
+
+@cache
+def _times(left: Signs, right: Signs) -> Signs:
+    return frozenset(a * b for a in left for b in right)
+
+
+@cache
+def _plus(left: Signs, right: Signs) -> Signs:
+    return ANY if -1 in _times(left, right) else frozenset(a or b for a in left for b in right)
 
 
 def product_signs(factors: Iterable[Signs]) -> Signs:
-    result = POSITIVE
-    for signs in factors:
-        result = frozenset(a * b for a in result for b in signs)
-    return result
+    return reduce(_times, factors, POSITIVE)
 
 
 def sum_signs(terms: Iterable[Signs]) -> Signs:
     result = NOUGHT
     for signs in terms:
-        if any(a * b < 0 for a in result for b in signs):
-            return ANY
-        result = frozenset(a or b for a in result for b in signs)
+        if (result := _plus(result, signs)) is ANY:
+            break
     return result
 
 
+@lru_cache(maxsize=1 << 10)
 def power_signs(base: Signs, exponent: int) -> Signs:
     return frozenset(sign ** abs(exponent) for sign in base)
 

@@ -18,11 +18,11 @@ HEADER = 'from verify import *\nx, y = reals("x y")\n'
 class InlinePool:
     """Runs each task at once in this process, which spares a test the start of two interpreters."""
 
-    def warm_up(self, *modules):
-        pass
-
     def __init__(self, jobs=None):
         self.jobs = jobs or 1
+
+    def warm_up(self, *modules):
+        pass
 
     def capacity(self):
         return self.jobs

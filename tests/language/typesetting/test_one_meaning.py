@@ -15,9 +15,9 @@ from verify.language.operators.leaves import PI, TRUE
 from verify.language.statement import Statement
 from verify.language.syntax.node import fold, make, number, p_norm, variable, walk
 from verify.language.syntax.notation import Writer
-from verify.language.typesetting.rules import logic
 from verify.language.typesetting import full_text, labels, layout, naming
 from verify.language.typesetting.boxes import latex, mathml
+from verify.language.typesetting.rules import logic
 
 # Few, so that they clash; and each like something else in print.
 NAMES = ["x", "x", "x", "t", "t", "x'", "x_1", "x1", "x_t", "x#2", "1", "pi", "e", "x + 1", "abs"]

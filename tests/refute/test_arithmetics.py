@@ -3,6 +3,7 @@
 from fractions import Fraction
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -16,6 +17,7 @@ from verify.refute.approximate.floats import Floats
 from verify.refute.approximate.multiprecision import multiprecision
 from verify.refute.approximate.trial_arithmetic import trial_arithmetic
 from verify.refute.evaluate import truth
+from verify.refute.evaluate.elementary import FUNCTIONS
 from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.work import Meter
 from verify.refute.lower.lowerer import Lowerer
@@ -158,3 +160,41 @@ def test_derived_gradients_match_difference_quotients(tree, point):
             )
             quotient = exact.ratio(above - below, exact.constant(2 * width)).item()
         assert abs(quotient - slope) < 1e-6 * (1 + abs(slope))
+
+
+@settings(SEEDED, max_examples=40)
+@given(st.lists(st.floats(-1e30, 1e30), min_size=4, max_size=4), st.sampled_from([15, 50, 300]))
+def test_the_trials_get_the_bits_that_mpmath_does(numbers, digits):
+    def results(arithmetic):
+        with arithmetic.active():
+            x, y = arithmetic.divide(arithmetic.array(np.array(numbers)), arithmetic.pi()).reshape(
+                2, 2
+            )
+            found = [x + y, x - y, x * y, arithmetic.divide(x, y), arithmetic.power(x, y)]
+            found += [
+                arithmetic.larger(x, y),
+                *(arithmetic.function(name, x) for name in FUNCTIONS),
+            ]
+            return np.concatenate(found).tolist(), arithmetic.signs(np.concatenate(found))
+
+    (ours, signs), (theirs, their_signs) = map(
+        results, (trial_arithmetic(digits), multiprecision(digits))
+    )
+    context = multiprecision(digits).context
+    for one, other, sign, their_sign in zip(ours, theirs, signs, their_signs, strict=True):
+        in_range = not other or abs(context.mag(other)) < 2**29
+        if their_sign & NO_VALUE or not in_range:
+            assert sign & NO_VALUE
+        else:
+            assert context.mpf(tuple(map(int, one.as_mantissa_exp()))) == other
+
+
+@pytest.mark.parametrize("start", [Fraction(1, 2), Fraction(2)])
+def test_a_trial_that_leaves_the_range_of_exponents_is_not_decided(start):
+    squaring = make("state", make("recurrence", STEP, X, start, X * X), data=0)
+    arithmetic, states = trial_arithmetic(50), []
+    for steps in (40, 20):
+        with arithmetic.active():
+            scope = new_scope(arithmetic, {}, Meter(), 50)
+            states.append(scope[make("at", squaring, steps) <= 0].state.item())
+    assert states == [truth.UNKNOWN, truth.FALSE]

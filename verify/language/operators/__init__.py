@@ -6,6 +6,7 @@ from verify.language.operators import (
     flows,
     functions,
     gradients,
+    internal,
     linear,
     sequences,
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.approximate import margins, numerical
 from verify.refute.evaluate import chance, rules
 from verify.refute.evaluate.arithmetic import Arithmetic, Array

@@ -1,15 +1,14 @@
 """The arithmetic of screens and descents."""
 
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
 
 from verify.enclosure.real import ABOVE, ANYTHING, AT_ZERO, BELOW
-from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise, some
+from verify.refute.evaluate.arithmetic import Arithmetic, Array, MatrixFunction, entrywise, some
 from verify.refute.evaluate.elementary import FUNCTIONS
 
 # The last float that is negative, zero and positive. NumPy sorts nan after them all.
@@ -92,12 +91,13 @@ class Floats(Arithmetic):
     def dot(self, x: Array, y: Array) -> Array:
         return np.einsum("i...,i...->...", x, y)
 
-    def top_eigenvalue(self, symmetric: Array) -> Array:
-        return _where_finite(symmetric, lambda stack: np.linalg.eigvalsh(stack)[:, -1])
-
-    def solve(self, matrix: Array, vector: Array) -> Array:
-        inverse = _where_finite(matrix, lambda stack: np.linalg.pinv(stack).T)
-        return self.dot(inverse, vector[:, None])
+    def of_matrices(self, function: MatrixFunction, *arrays: Array) -> Array:
+        # LAPACK fails for a whole stack when one matrix holds a nan.
+        finite = [np.isfinite(x).all(axis=tuple(range(x.ndim - 1))) for x in arrays]
+        cleaned = (np.where(fine, x, 0) for fine, x in zip(finite, arrays, strict=True))
+        stacks = (np.moveaxis(x, -1, 0) for x in cleaned)
+        result = np.moveaxis(function.float64(*stacks), 0, -1)
+        return np.where(reduce(np.logical_and, finite), result, np.nan)
 
     def rounded(self, x: Array, whole: bool = False) -> Array:
         # Subscripts must survive the jitter.
@@ -124,9 +124,3 @@ def _to_float(value: Fraction | int) -> float:
         return value.numerator / value.denominator
     except OverflowError:
         return np.nan
-
-
-def _where_finite(matrices: Array, compute: Callable[[Array], Array]) -> Array:
-    """LAPACK fails for a whole stack when one matrix holds a nan."""
-    finite = np.isfinite(matrices).all(axis=(0, 1))
-    return np.where(finite, compute(np.moveaxis(np.where(finite, matrices, 0), -1, 0)), np.nan)

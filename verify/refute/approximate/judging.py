@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.certify.goals import verdict
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array

@@ -9,9 +9,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from verify.language.node import ZERO, Node
 from verify.language.operators import RELATIONS
-from verify.language.shapes import is_integer
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node
 from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate import truth, values
 from verify.refute.evaluate.arithmetic import Array, some
@@ -27,7 +27,7 @@ def _measures(relation: Node) -> tuple[tuple[Node, ...], bool]:
     """What a gap is measured against: the sides, or a lone side's terms; and if it is in steps."""
     left, right = relation.args
     parts = relation.args if ZERO not in relation.args else _terms(right if left is ZERO else left)
-    return parts, relation.op not in {"eq", "ne"} and is_integer(left) and is_integer(right)
+    return parts, relation.op not in {"eq", "ne"} and left.whole and right.whole
 
 
 def _terms(node: Node) -> tuple[Node, ...]:

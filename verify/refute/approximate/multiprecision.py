@@ -12,7 +12,7 @@ from mpmath import libmp
 
 from verify.enclosure import real
 from verify.enclosure.real import ABOVE, ANYTHING, AT_ZERO, BELOW
-from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
+from verify.refute.evaluate.arithmetic import Arithmetic, Array, MatrixFunction, entrywise
 from verify.refute.evaluate.elementary import FUNCTIONS
 from verify.refute.evaluate.exact import Exact
 
@@ -92,17 +92,11 @@ class Multiprecision(Arithmetic):
         """The exact values, with None where there is none of a reasonable length."""
         return _fraction(x)
 
-    # mpmath's own matrix routines are a hundred times slower than FLINT's.
-    def top_eigenvalue(self, symmetric: Array) -> Array:
-        return self._through_flint(self._exact.top_eigenvalue, symmetric)
-
-    def solve(self, matrix: Array, vector: Array) -> Array:
-        return self._through_flint(self._exact.solve, matrix, vector)
-
-    def _through_flint(self, compute: Callable[..., Array], *arrays: Array) -> Array:
+    def of_matrices(self, function: MatrixFunction, *arrays: Array) -> Array:
+        # mpmath's own matrix routines are a hundred times slower than FLINT's.
         with self._exact.active():
-            result = compute(*(_to_real(self.fractions(array)) for array in arrays))
-            return self._convert(entrywise(real.nearby)(result))
+            exact = (_to_real(self.fractions(array)) for array in arrays)
+            return self._convert(entrywise(real.nearby)(self._exact.of_matrices(function, *exact)))
 
     def number(self, value: Any) -> Any:
         if isinstance(value, Fraction):

@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.exact import Exact

@@ -18,7 +18,7 @@ from mpmath import libmp
 
 from verify.enclosure.real import ABOVE, ANYTHING, AT_ZERO, BELOW
 from verify.refute.approximate.multiprecision import Multiprecision, multiprecision
-from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
+from verify.refute.evaluate.arithmetic import Arithmetic, Array, MatrixFunction, entrywise
 from verify.refute.evaluate.elementary import FUNCTIONS
 
 _LARGEST_EXPONENT = 2**30 - 2
@@ -100,11 +100,8 @@ class TrialArithmetic(Arithmetic):
             total = np.add.reduce(x * y)
         return +total
 
-    def top_eigenvalue(self, symmetric: Array) -> Array:
-        return self._from_mpmath(self._mpmath.top_eigenvalue(self._to_mpmath(symmetric)))
-
-    def solve(self, matrix: Array, vector: Array) -> Array:
-        return self._from_mpmath(self._mpmath.solve(*map(self._to_mpmath, (matrix, vector))))
+    def of_matrices(self, function: MatrixFunction, *arrays: Array) -> Array:
+        return self._from_mpmath(self._mpmath.of_matrices(function, *map(self._to_mpmath, arrays)))
 
     @contextmanager
     def _unrounded(self) -> Iterator[None]:

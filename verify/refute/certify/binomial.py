@@ -16,7 +16,7 @@ import numpy as np
 
 from verify.enclosure import real
 from verify.enclosure.real import Real
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.certify import goals
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import Point

@@ -5,8 +5,8 @@ Every violation that the engine reports has passed through here, as the witness 
 
 from typing import Literal, NamedTuple
 
-from verify.language.node import equal
 from verify.language.operators import INTEGER_DOMAINS
+from verify.language.syntax.node import equal
 from verify.refute.certify import binomial, goals
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import MalformedError, Point

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from verify.language.claims import UserFamily
 from verify.language.errors import StatementError
-from verify.language.node import Node
-from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.operators import INTEGER_DOMAINS
 from verify.language.statement import Statement
-from verify.language.storage import read_rational
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
+from verify.language.syntax.storage import read_rational
+from verify.language.user_family import UserFamily
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.families.catalogue import FAMILIES
 from verify.refute.lower.instance import Instance, abstract_variables

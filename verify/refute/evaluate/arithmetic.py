@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -22,6 +22,13 @@ some = np.count_nonzero
 def entrywise(function: Callable[..., Any], arguments: int = 1) -> Any:
     """The function as a NumPy operation on arrays of objects."""
     return np.frompyfunc(function, arguments, 1)
+
+
+class MatrixFunction(NamedTuple):
+    # On one point's matrices and vectors, as lists of `Real`. mpmath's values go through it too.
+    exact: Callable[..., Any]
+    # On stacks of finite ones, with the batch first.
+    float64: Callable[..., Array]
 
 
 class Arithmetic(ABC):
@@ -70,10 +77,7 @@ class Arithmetic(ABC):
         """Approximations, with nan where there is no value."""
 
     @abstractmethod
-    def top_eigenvalue(self, symmetric: Array) -> Array: ...
-
-    @abstractmethod
-    def solve(self, matrix: Array, vector: Array) -> Array: ...
+    def of_matrices(self, function: MatrixFunction, *arrays: Array) -> Array: ...
 
     def constant(self, value: Fraction | int) -> Array:
         return self.array(np.array([value], object))

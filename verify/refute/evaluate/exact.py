@@ -1,14 +1,13 @@
 """The arithmetic that certifies: exact rationals, and Arb's balls where they end. Trusted."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 
 import numpy as np
 
-from verify.enclosure import matrices, real
-from verify.enclosure.real import Real
-from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
+from verify.enclosure import real
+from verify.refute.evaluate.arithmetic import Arithmetic, Array, MatrixFunction, entrywise
 from verify.refute.evaluate.elementary import FUNCTIONS
 
 _rational = entrywise(lambda x: real.rational(x if type(x) is Fraction else Fraction(x)))
@@ -81,21 +80,13 @@ class Exact(Arithmetic):
     def short(self, x: Array, side: int = 0) -> Array:
         return entrywise(real.short, 2)(x, side)
 
-    def top_eigenvalue(self, symmetric: Array) -> Array:
-        return self._noted(_each_point(matrices.top_eigenvalue, symmetric))
-
-    def solve(self, matrix: Array, vector: Array) -> Array:
-        return _each_point(matrices.solve, matrix, vector)
+    def of_matrices(self, function: MatrixFunction, *arrays: Array) -> Array:
+        results = [
+            function.exact(*(array[..., point % array.shape[-1]].tolist() for array in arrays))
+            for point in range(max(array.shape[-1] for array in arrays))
+        ]
+        return self._noted(np.moveaxis(np.array(results, object), 0, -1))
 
     def _noted(self, x: Array) -> Array:
         self.used_balls = self.used_balls or any(map(real.is_enclosed, x.flat))
         return x
-
-
-def _each_point(compute: Callable[..., Real], *arrays: Array) -> Array:
-    count = max(array.shape[-1] for array in arrays)
-    results = [
-        compute(*(array[..., point % array.shape[-1]].tolist() for array in arrays))
-        for point in range(count)
-    ]
-    return np.array(results, object).T

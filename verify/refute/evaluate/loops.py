@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from verify.enclosure.real import ANYTHING, NO_VALUE
-from verify.language.definitions import recurrence_parts
-from verify.language.node import TRUE, ZERO, Node, make
-from verify.language.shapes import is_integer
+from verify.language.operators.leaves import TRUE, ZERO
+from verify.language.operators.sequences import recurrence_parts
+from verify.language.syntax.node import Node, make
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array, some
 from verify.refute.evaluate.ranges import Range, range_of
@@ -214,7 +214,7 @@ def _forall(scope: Scope, node: Node) -> Truth:
     index, guard, body = node.args
     if guard.op in {"lt", "le"} and guard.args[0] is index and index.domain == "index":
         limit = guard.args[1]
-        if index not in limit.free and is_integer(limit):
+        if index not in limit.free and limit.whole:
             counts = scope.arithmetic.integers(scope[limit]) + (guard.op == "le")
             if some(counts <= scope.setting.steps) == counts.size:
                 return _holds_for_first(scope, index, body, np.maximum(counts, 0))

@@ -4,8 +4,9 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.language.node import ZERO, Node, conjuncts, make, walk
-from verify.language.signs import NONNEGATIVE, signs_of
+from verify.language.analysis.signs import NONNEGATIVE, signs_of
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node, conjuncts, make, walk
 
 
 class Range(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from verify.language.errors import StatementError
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.evaluate.arithmetic import Arithmetic, Array
 from verify.refute.evaluate.work import Meter
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.enclosure.real import ABOVE, AT_ZERO, BELOW, NO_VALUE
-from verify.language.signs import RELATION_SIGNS
+from verify.language.analysis.signs import RELATION_SIGNS
 from verify.refute.evaluate.arithmetic import Array
 
 TRUE, FALSE, UNDEFINED = 1, 2, 4

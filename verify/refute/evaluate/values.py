@@ -1,24 +1,21 @@
-"""The rules for numbers, vectors and matrices, and for relations between them. Trusted."""
+"""The rules for numbers and vectors, and for relations between them. Trusted."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from operator import add, mul, neg, sub
 from typing import Any
 
 import numpy as np
 
-from verify.enclosure.real import ANYTHING, NO_VALUE
-from verify.language.node import Node
+from verify.enclosure.real import ANYTHING, BELOW, NO_VALUE
+from verify.language.analysis.signs import NONNEGATIVE, signs_of
 from verify.language.operators import RELATIONS
-from verify.language.shapes import is_integer
-from verify.language.signs import NONNEGATIVE, signs_of
+from verify.language.syntax.node import Node
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array, some
 from verify.refute.evaluate.elementary import FUNCTIONS
 from verify.refute.evaluate.scope import Rule, Scope, refuse
 from verify.refute.evaluate.truth import Truth
 
-_is_integer = lru_cache(maxsize=1 << 14)(is_integer)
 _WORK_PER_RELATION = 25
 
 
@@ -54,7 +51,7 @@ def gather(terms: Array, places: Array) -> Array:
 def _binary(operation: Callable[[Array, Array], Array]) -> Rule:
     def rule(scope: Scope, node: Node) -> Array:
         left, right = node.args
-        return scope.arithmetic.rounded(operation(scope[left], scope[right]), _is_integer(node))
+        return scope.arithmetic.rounded(operation(scope[left], scope[right]), node.whole)
 
     return rule
 
@@ -72,7 +69,7 @@ def _elementary(scope: Scope, node: Node) -> Array:
 
 def _power(scope: Scope, node: Node) -> Array:
     value = scope.arithmetic.power(_argument(scope, node.args[0]), scope[node.args[1]])
-    return scope.arithmetic.rounded(value, _is_integer(node))
+    return scope.arithmetic.rounded(value, node.whole)
 
 
 def _divide(scope: Scope, node: Node) -> Array:
@@ -109,33 +106,6 @@ def _entry(scope: Scope, node: Node) -> Array:
     return requiring(scope, value, scope.arithmetic.signs(vector))
 
 
-def product(scope: Scope, left: Array, right: Array) -> Array:
-    """The product of a matrix with a vector or a matrix."""
-    columns = left.swapaxes(0, 1)
-    pair = (columns, right[:, None]) if right.ndim == 2 else (columns[:, :, None], right[:, None])
-    entries = len(left) * right.size // right.shape[-1] * max(left.shape[-1], right.shape[-1])
-    scope.setting.meter.spend(entries * scope.arithmetic.cost)
-    return scope.arithmetic.rounded(scope.arithmetic.dot(*pair))
-
-
-def top_eigenvalue(scope: Scope, symmetric: Array) -> Array:
-    size, points = len(symmetric), symmetric.shape[-1]
-    scope.setting.meter.spend(points * (200 + size**3) * scope.arithmetic.cost)
-    return scope.arithmetic.top_eigenvalue(symmetric)
-
-
-def operator_norm(scope: Scope, matrix: Array) -> Array:
-    arithmetic, wide = scope.arithmetic, matrix.shape[0] < matrix.shape[1]
-    pair = (matrix, matrix.swapaxes(0, 1)) if wide else (matrix.swapaxes(0, 1), matrix)
-    square = top_eigenvalue(scope, product(scope, *pair))
-    return arithmetic.function("sqrt", arithmetic.nonnegative(square))
-
-
-def _column_norms(scope: Scope, node: Node) -> Array:
-    arithmetic, matrix = scope.arithmetic, scope[node.args[0]]
-    return arithmetic.function("sqrt", arithmetic.nonnegative(arithmetic.dot(matrix, matrix)))
-
-
 def _inner(scope: Scope, node: Node) -> Array:
     left, right = scope[node.args[0]], scope[node.args[1]]
     scope.setting.meter.spend(max(left.size, right.size) * scope.arithmetic.cost)
@@ -153,6 +123,13 @@ def _guarded(scope: Scope, node: Node) -> Array:
     return value
 
 
+def _unless_negative(scope: Scope, node: Node) -> Array:
+    slack = scope[node.args[0]]
+    possible = scope.arithmetic.signs(slack)
+    doubtful = (possible & BELOW != 0) & (possible != NO_VALUE)
+    return np.where(doubtful, scope.arithmetic.unknown, slack)
+
+
 def _variable(scope: Scope, node: Node) -> Array:
     """Only a dimension is not given directly."""
     sizes = scope.setting.sizes
@@ -161,6 +138,8 @@ def _variable(scope: Scope, node: Node) -> Array:
 
 def _largest_size(scope: Scope, node: Node) -> Array:
     """The one application that lowering leaves: the ∞-norm."""
+    if node.args[0].op != "lp" or node.args[0].data != "inf":
+        return refuse(scope, node)
     return scope.arithmetic.largest(scope.arithmetic.function("abs", scope[node.args[1]]))
 
 
@@ -201,14 +180,12 @@ RULES: dict[str, Rule] = {
     "fill": _fill,
     "basis": _basis,
     "entry": _entry,
-    "matmul": lambda scope, node: product(scope, scope[node.args[0]], scope[node.args[1]]),
-    "transpose": _of_arguments(lambda matrix: matrix.swapaxes(0, 1)),
     "inner": _inner,
     "total": _total,
-    "column_norms": _column_norms,
-    "operator_norm": lambda scope, node: operator_norm(scope, scope[node.args[0]]),
+    "largest": lambda scope, node: scope.arithmetic.largest(scope[node.args[0]]),
     "apply": _largest_size,
     "guarded": _guarded,
+    "unless_negative": _unless_negative,
     **dict.fromkeys(RELATIONS, _relation),
     "and": _of_arguments(truth.conjunction),
     "or": _of_arguments(truth.disjunction),

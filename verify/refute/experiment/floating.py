@@ -8,10 +8,11 @@ import numpy as np
 
 from verify.language.authoring.expressions import Expression, unwrap
 from verify.language.errors import ShapeError, StatementError
-from verify.language.node import Node
-from verify.language.operators import INTEGER_DOMAINS, Sort
-from verify.language.shapes import describe
-from verify.language.substitution import substitute
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import describe
+from verify.language.syntax.substitution import substitute
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate.arithmetic import Array

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from verify.language.claims import UserFamily
 from verify.language.errors import StatementError
 from verify.language.statement import Statement
+from verify.language.user_family import UserFamily
 from verify.refute.certify import decision
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.decision import WORK, load

@@ -7,10 +7,11 @@ import numpy as np
 
 from verify.enclosure import real
 from verify.enclosure.digits import text as digits_of
-from verify.language.conditions import conditions
-from verify.language.definitions import stopping_time
-from verify.language.node import TRUE, Node, walk
+from verify.language.analysis.conditions import conditions
 from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import TRUE
+from verify.language.operators.logic import stopping_time
+from verify.language.syntax.node import Node, walk
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.certify import goals
 from verify.refute.certify import witness as witnesses

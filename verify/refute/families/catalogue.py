@@ -1,18 +1,25 @@
 """The families that can stand for each kind of abstract variable. Trusted."""
 
-from verify.language.node import ONE, ZERO, Node, make
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import Node, make
 from verify.refute.families.functions import CLOSED_CONVEX, CONVEX, DIFFERENTIABLE
-from verify.refute.families.members import Family, Law
+from verify.refute.families.members import Family, Law, Map
 from verify.refute.families.norms import NORMS
 from verify.refute.families.operators import OPERATORS
 
 _NOUGHT = make("law", ONE, data="zero")
+# The standard deviation of each law that is sub-Gaussian with it, from the size of its scale.
+_DEVIATIONS: dict[str, Map] = {
+    "zero": lambda _: ZERO,
+    "rademacher": lambda scale: scale,
+    "gaussian": lambda scale: scale,
+    "uniform": lambda scale: scale / make("sqrt", 3),
+}
 
 
 def law_of(law: Node) -> Law:
-    """Each law of the language is sub-Gaussian with its own standard deviation."""
-    scale = ZERO if law.data == "zero" else abs(law.args[0])
-    return Law(law, scale / make("sqrt", 3) if law.data == "uniform" else scale)
+    deviation = _DEVIATIONS.get(law.data)
+    return Law(law, deviation and deviation(abs(law.args[0])))
 
 
 def _scaled_law(name: str) -> Family:

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from verify.language.node import TRUE, ZERO, Node, equal, fold, inner, make, zero
-from verify.refute.evaluate.extensions import unless_negative
+from verify.language.operators.leaves import TRUE, ZERO
+from verify.language.syntax.node import Node, equal, fold, inner, make, zero
 from verify.refute.families.members import (
     Family,
     Function,
@@ -17,6 +17,7 @@ from verify.refute.families.members import (
     entries,
     nonzero,
     total,
+    unless_negative,
 )
 from verify.refute.families.operators import reflection
 

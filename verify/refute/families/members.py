@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from verify.language.node import Node, Shape, make, number, variable
+from verify.language.syntax.node import Node, Shape, make, number, variable
 
 Map: TypeAlias = Callable[[Node], Node]
 HALF = number(Fraction(1, 2))
@@ -91,6 +91,7 @@ class Operator:
 class Norm:
     """The p-norm of `weights * x`, with p = 1 / reciprocal_order."""
 
+    space: Shape
     reciprocal_order: Node
     weights: Node | None = None
     constraints: tuple[Node, ...] = ()
@@ -101,7 +102,7 @@ class Law:
     """`shift` plus a law of the language; sub-Gaussian with this deviation if the shift is 0."""
 
     law: Node
-    deviation: Node
+    deviation: Node | None
     shift: Node | None = None
     constraints: tuple[Node, ...] = ()
 
@@ -112,6 +113,15 @@ Family: TypeAlias = Callable[[Parameters], Member]
 
 def total(value: Node) -> Node:
     return make("total", value) if value.shape else value
+
+
+def largest_entry(value: Node) -> Node:
+    return make("largest", value) if value.shape else value
+
+
+def unless_negative(value: Node, slack: Node) -> Node:
+    """The value where no entry of `slack` is negative, and unknown elsewhere."""
+    return make("guarded", value, make("unless_negative", slack))
 
 
 def clamp(value: Node, low: Node, high: Node) -> Node:

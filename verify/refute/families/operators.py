@@ -3,7 +3,7 @@
 Each ends by adding `shift`, so a fixed point or a zero can be put anywhere.
 """
 
-from verify.language.node import Node, inner, make
+from verify.language.syntax.node import Node, inner, make
 from verify.refute.families.members import Family, Map, Operator, Parameters, clamp, nonzero
 
 

@@ -1,1 +1,1 @@
-"""From a statement to trees that the evaluator can read, one choice of families at a time."""
+"""From a statement and a choice of families to trees that the evaluator can read. Trusted."""

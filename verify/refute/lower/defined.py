@@ -7,14 +7,14 @@ is affine or can be inverted entry by entry.
 from collections.abc import Callable
 from dataclasses import replace
 
-from verify.language.conditions import conditions
+from verify.language.analysis.conditions import conditions
 from verify.language.errors import NotDifferentiableError
-from verify.language.node import ONE, Node, fresh, inner, make
-from verify.language.substitution import substitute
-from verify.refute.evaluate import extensions
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node, fresh, inner, make
+from verify.language.syntax.substitution import substitute
 from verify.refute.families.members import Function, Operator
 from verify.refute.lower.inversion import invert
-from verify.refute.lower.linear import coefficient, constant_part, linear_part, spread
+from verify.refute.lower.linear import coefficient, constant_part, linear_part, preimage, spread
 
 
 def describe_function(definition: Node, lower: Callable[[Node], Node]) -> Function:
@@ -38,14 +38,14 @@ def describe_function(definition: Node, lower: Callable[[Node], Node]) -> Functi
             return image / (identity + step * slopes)
         unknown = fresh(point, (*step.free, *hessian.free))
         mapped = identity * unknown + step * affine.value(unknown)
-        return extensions.preimage(make("lambda", unknown, mapped, data=""), image)
+        return preimage(make("lambda", unknown, mapped, data=""), image)
 
     (least,) = affine.least
     return replace(
         function,
         constraints=affine.constraints,
         least=affine.least,
-        greatest=(slopes or extensions.top_curvature(make("lambda", point, hessian, data="")),),
+        greatest=(slopes or _of_map("top_curvature", point, hessian),),
         steepness=make("sqrt", inner(level, level)) if point not in gradient.free else None,
         quadratic=True,
         inverse_gradient=lambda y: solve(y - level, 0, ONE),
@@ -57,6 +57,10 @@ def describe_function(definition: Node, lower: Callable[[Node], Node]) -> Functi
 def describe_operator(definition: Node, lower: Callable[[Node], Node]) -> Operator | None:
     point = definition.args[0]
     return _affine(lower(definition(point)), point)
+
+
+def _of_map(op: str, point: Node, linear: Node) -> Node:
+    return make(op, make("lambda", point, linear, data=""))
 
 
 def _domain_free_of(formula: Node, point: Node) -> tuple[Node, ...] | None:
@@ -77,8 +81,8 @@ def _affine(formula: Node, point: Node) -> Operator | None:
 
     if slopes is not None:
         return Operator(value, (slopes,), (slopes, -slopes), needs, entrywise=True)
-    least = -extensions.top_curvature(make("lambda", point, -linear, data=""))
-    greatest = extensions.stretch(make("lambda", point, linear, data=""))
+    least = -_of_map("top_curvature", point, -linear)
+    greatest = _of_map("stretch", point, linear)
     return Operator(value, (least,), (greatest,), needs)
 
 

@@ -3,17 +3,16 @@
 A point that meets an instance's hypotheses and breaks one of its goals refutes the statement.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from verify.language.claims import UserFamily
-from verify.language.conditions import conditions
+from verify.language.analysis.conditions import conditions
 from verify.language.errors import NotDifferentiableError
-from verify.language.node import Node, conjuncts, make, walk, zero
-from verify.language.operators import Sort
 from verify.language.statement import Statement
-from verify.language.substitution import substitute
+from verify.language.syntax.node import Node, conjuncts, make, walk, zero
+from verify.language.syntax.substitution import substitute
+from verify.language.user_family import UserFamily
 from verify.refute.evaluate.ranges import range_of
 from verify.refute.evaluate.rules import INEXACT
 from verify.refute.families.catalogue import FAMILIES
@@ -23,6 +22,13 @@ from verify.refute.lower.lowerer import Lowerer
 from verify.refute.lower.opening import Opener
 
 LOOPS = {"recurrence", "sum", "first", "forall", "exists"}
+# What its declaration says of a variable that a witness gives, apart from being whole.
+DOMAINS: dict[str, Callable[[Node], list[Node]]] = {
+    **dict.fromkeys(["real", "integer", "sequence"], lambda _: []),
+    "positive": lambda variable: [variable > 0],
+    "index": lambda variable: [variable >= 0],
+    "dimension": lambda variable: [variable >= 1],
+}
 
 
 class Hypothesis(NamedTuple):
@@ -34,14 +40,7 @@ class Hypothesis(NamedTuple):
 
 
 def abstract_variables(statement: Statement) -> tuple[Node, ...]:
-    return tuple(v for v in statement.variables if v.sort in {Sort.FUNCTION, Sort.LAW})
-
-
-def _domain(variable: Node) -> list[Node]:
-    """What its declaration says of a variable, apart from being whole."""
-    if variable.domain in {"index", "dimension"}:
-        return [variable >= int(variable.domain == "dimension")]
-    return [variable > 0] if variable.domain == "positive" else []
+    return tuple(v for v in statement.variables if v.domain in FAMILIES)
 
 
 def _has_no_gaps(formula: Node) -> bool:
@@ -82,17 +81,14 @@ class Instance:
         self.hypotheses = [*self._own_constraints(), *map(self._hypothesis, stated)]
         own = [p for parameters in self.parameters.values() for p in parameters.declared.values()]
         found = (v for tree in (*stated, *self.conclusions) for v in tree.free)
-        self.variables = tuple(
-            v
-            for v in dict.fromkeys((*statement.variables, *self.drawn, *own, *found))
-            if v.sort in {Sort.VALUE, Sort.SEQUENCE}
-        )
-        self.hypotheses[:0] = [
-            Hypothesis(part, part) for v in self.variables for part in _domain(v)
-        ]
+        named = dict.fromkeys((*statement.variables, *self.drawn, *own, *found))
+        self.variables = tuple(v for v in named if v.domain in DOMAINS)
+        self.uncertified += [v for v in named if v.domain not in DOMAINS and v not in choice]
+        declared = (part for v in self.variables for part in DOMAINS[str(v.domain)](v))
+        self.hypotheses[:0] = [Hypothesis(part, part) for part in declared]
         self._add_assumptions([*self.conclusions, *stated])
         self.uncertified += self.lowerer.unsupported
-        self._guards = opener.guards
+        self.guards = opener.guards
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -119,7 +115,7 @@ class Instance:
 
     def advice(self) -> list[Node]:
         """Propositions worth meeting beside the hypotheses. They only steer the sampler."""
-        guards, premise = list(self._guards), self.conclusions[0]
+        guards, premise = list(self.guards), self.conclusions[0]
         while len(self.conclusions) == 1 and premise.op in {"implies", "named"}:
             guards += premise.args[:-1]
             premise = premise.args[-1]

@@ -10,8 +10,9 @@ import math
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias
 
-from verify.language.node import ONE, ZERO, Node, fold, make, number
-from verify.language.signs import POSITIVE, signs_of
+from verify.language.analysis.signs import POSITIVE, signs_of
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import Node, fold, make, number
 
 # Atoms by their place in a list, in order, each with its exponent.
 Product: TypeAlias = tuple[tuple[int, Fraction], ...]

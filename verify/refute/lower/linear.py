@@ -1,7 +1,8 @@
 """The part of an expression that is linear in one variable. Trusted."""
 
-from verify.language.node import ONE, ZERO, Node, Shape, make, zero
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import Node, Shape, make, zero
+from verify.language.syntax.substitution import substitute
 
 _ACROSS_ENTRIES = {"matmul", "inner", "total", "entry", "sum"}
 
@@ -24,6 +25,10 @@ def linear_part(node: Node, variable: Node) -> Node | None:
 def coefficient(node: Node, variable: Node) -> Node | None:
     """The c with node = c * variable + constant, entry by entry, if there is one."""
     return _extract(node, variable, ONE) if len(variable.shape) < 2 else None
+
+
+def preimage(linear_map: Node, image: Node) -> Node:
+    return make("preimage", linear_map, image)
 
 
 def constant_part(node: Node, variable: Node) -> Node:

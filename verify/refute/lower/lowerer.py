@@ -3,18 +3,19 @@
 Trusted. A lowered tree has the value and the domain of the original, or is unknown.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import Any
 
-from verify.language.conditions import expand
-from verify.language.definitions import recurrence_parts
-from verify.language.node import TRUE, ZERO, Node, fold, fresh, make, variable, walk
-from verify.language.substitution import rewrite, substitute
-from verify.refute.evaluate.extensions import largest_entry, unknown
+from verify.language.analysis.conditions import expand
+from verify.language.operators.leaves import TRUE, ZERO
+from verify.language.operators.sequences import recurrence_parts
+from verify.language.syntax.node import Node, fold, fresh, make, variable, walk, zero
+from verify.language.syntax.shapes import is_norm
+from verify.language.syntax.substitution import rewrite, substitute
+from verify.refute.evaluate.rules import RULES as EVALUATED
 from verify.refute.families import norms
 from verify.refute.families.catalogue import law_of
-from verify.refute.families.members import Function, Law, Member, Norm, Operator
+from verify.refute.families.members import Function, Law, Member, Norm, unless_negative
 from verify.refute.lower import properties
 from verify.refute.lower.defined import describe_function, describe_operator
 from verify.refute.lower.tidying import guarded, tidy
@@ -26,10 +27,10 @@ _DOUBT = make("property", make("law", 1, data="zero"), ZERO, data="sub_gaussian"
 class Lowerer:
     def __init__(self, members: Mapping[Node, Member]) -> None:
         self._members: dict[Node, Member | None] = dict(members)
-        self._done: dict[Node, Node] = {}
+        self._done = {_DOUBT: _DOUBT}
         # Conditions on parameters under which the lowered values are right.
         self.assumptions: dict[Node, None] = {}
-        # Parts that have no formula for these members, and are lowered as unknown.
+        # Parts that have no rule, or no formula for these members. Their values are not known.
         self.unsupported: list[Node] = []
 
     def lower(self, node: Node) -> Node:
@@ -39,134 +40,130 @@ class Lowerer:
         """A lowered condition that implies this `property` node."""
         return self._sufficient(expand(proposition))
 
-    def function(self, node: Node) -> Function | None:
-        member = self._member(node)
-        return member if isinstance(member, Function) else None
-
     def rewrite(self, node: Node) -> Node:
         """Lower a tree in which every definition has been unfolded already."""
         if node not in self._done:
-            replaced = self._replace(node)
-            lowered = (
-                tidy(node.with_args(map(self.rewrite, node.args))) if replaced is None else replaced
-            )
+            lowered = RULES.get(node.op, Lowerer._refused)(self, node)
             self._done[node] = self._done[lowered] = lowered
         return self._done[node]
 
-    def _replace(self, node: Node) -> Node | None:
-        args = node.args
-        match node.op:
-            case "apply" if args[0].op in {"variable", "dual"}:
-                member, point = self._member(args[0]), args[1]
-                if isinstance(member, Norm):
-                    return self.rewrite(norms.value(member, point))
-                return self._formula(node, getattr(member, "value", None), TRUE)
-            case "grad":
-                return self._formula(node, getattr(self.function(args[0]), "gradient", None), TRUE)
-            case "inverse_gradient" | "prox":
-                function = self.function(args[0])
-                needs = properties.convex if node.op == "prox" else properties.mirror_map
-                condition = None if function is None else needs(function)
-                return self._formula(node, getattr(function, node.op, None), condition)
-            case "probability" | "expectation" if args[1].op == "variable":
-                return self._under_law(node)
-            case "named" if node.data == "largest":
-                return largest_entry(self.rewrite(args[0].args[0]))
-            case "property" if node is not _DOUBT:
-                return self._property(node)
-        return None
+    def _kept(self, node: Node) -> Node:
+        return tidy(node.with_args(map(self.rewrite, node.args)))
 
-    def _formula(self, node: Node, rule: Any, condition: Node | None) -> Node:
+    def _refused(self, node: Node) -> Node:
+        self.unsupported.append(node)
+        return node
+
+    def _application(self, node: Node) -> Node:
+        if node.args[0].op == "lp":
+            return self._kept(node)
+        member = self._member(node.args[0])
+        if isinstance(member, Norm):
+            return self.rewrite(norms.value(member, node.args[1]))
+        return self._formula(node, getattr(member, "value", None))
+
+    def _gradient(self, node: Node) -> Node:
+        function = self._function(node.args[0])
+        return self._formula(node, function.gradient if function else None)
+
+    def _inverse_gradient(self, node: Node) -> Node:
+        function = self._function(node.args[0], assuming=properties.mirror_map)
+        return self._formula(node, function.inverse_gradient if function else None)
+
+    def _prox(self, node: Node) -> Node:
+        function = self._function(node.args[0], assuming=properties.convex)
+        # The logarithm has a value only where the step is positive.
+        return self._formula(node, function.prox if function else None, make("log", node.args[1]))
+
+    def _formula(self, node: Node, rule: Callable[..., Node] | None, *guards: Node) -> Node:
         arguments = node.args[1:]
-        if rule is None or condition is None:
+        if rule is None:
             self.unsupported.append(node)
-            return guarded(unknown(node), *map(self.rewrite, arguments))
-        if node.op in {"inverse_gradient", "prox"}:
-            constraints = getattr(self.function(node.args[0]), "constraints", ())
-            self.assumptions |= dict.fromkeys(map(self.rewrite, (*constraints, condition)))
+            unknown = unless_negative(zero(node.shape), ZERO - 1)
+            return guarded(unknown, *map(self.rewrite, arguments))
         value = rule(*arguments)
-        # A formula may drop an argument, and a proximal step must be positive.
-        parts = [make("log", arguments[0]), arguments[1]] if node.op == "prox" else arguments
         value = make("fill", value, *node.shape) if value.shape != node.shape else value
+        # A formula may drop an argument.
         kept = set(walk(value))
-        return self.rewrite(make("guarded", value, *(part for part in parts if part not in kept)))
+        dropped = [part for part in (*guards, *arguments) if part not in kept]
+        return self.rewrite(make("guarded", value, *dropped))
 
-    def _under_law(self, node: Node) -> Node:
-        noise, abstract, body = node.args
-        law = self._law(abstract)
+    def _mean(self, node: Node) -> Node:
+        noise, given, body = node.args
+        if given.op == "law":
+            return self._kept(node)
+        if not isinstance(law := self._member(given), Law):
+            return self._refused(node)
         if law.shift is not None:
             body = substitute(body, {noise: noise + law.shift})
         return self.rewrite(make(node.op, noise, law.law, body))
 
     def _property(self, node: Node) -> Node:
-        if node.data == "in_domain":
-            finite = getattr(self.function(node.args[0]), "finite", None)
-            point = node.args[1]
-            return self.rewrite(finite(point)) if finite else self.rewrite(abs(point) >= 0)
-        enough = self._sufficient(node)
-        if enough is None:
+        member = self._member(node.args[0]) if node.data == "in_domain" else None
+        if isinstance(member, Function | Norm):
+            return self.rewrite(properties.in_domain(member, node.args[1]))
+        if (enough := self._sufficient(node)) is None:
             self.unsupported.append(node)
         return _DOUBT if enough is None else make("or", enough, _DOUBT)
 
     def _sufficient(self, node: Node) -> Node | None:
         subject, *rest = node.args
-        if node.data == "solvable":
-            # A formula is described only if it is affine, and a linear equation never blows up.
-            affine = describe_operator(subject, lambda tree: self.rewrite(expand(tree)))
-            if affine is None:
-                return None
-            return self.rewrite(fold("and", [*affine.constraints, abs(rest[0]) >= 0], TRUE))
-        member = self._member(subject)
-        condition = None if member is None else self._condition(node.data, member, subject, rest)
-        if member is None or condition is None:
+        # A rate is a map from a space to itself, even where that space is the line.
+        solving = node.data == "solvable"
+        member = describe_operator(subject, self._expanded) if solving else self._member(subject)
+        rule = properties.SUFFICIENT.get((node.data, type(member)))
+        given = [self._member(part) if is_norm(part) else self.rewrite(part) for part in rest]
+        if member is None or rule is None or None in given:
             return None
-        return self.rewrite(fold("and", [*member.constraints, condition], TRUE))
+        condition = rule(member, *given)
+        return condition and self.rewrite(fold("and", [*member.constraints, condition], TRUE))
 
-    def _condition(self, name: str, member: Member, subject: Node, rest: list[Node]) -> Node | None:
-        if isinstance(member, Law):
-            return properties.sub_gaussian(member, *rest)
-        if isinstance(member, Norm):
-            return TRUE if name == "convex" else None
-        if name == "lipschitz":
-            return properties.lipschitz(member, rest[0], self._norm(rest[1]), subject.inputs[0])
-        if isinstance(member, Operator):
-            return properties.monotone(member, *rest) if name == "monotone" else None
-        match name:
-            case "smooth" | "strongly_convex":
-                rule = properties.smooth if name == "smooth" else properties.strongly_convex
-                return rule(member, rest[0], self._norm(rest[1]), subject.inputs[0])
-            case "quadratic":
-                return TRUE if member.quadratic else None
-            case "convex":
-                return properties.convex(member)
-            case "mirror_map":
-                return properties.mirror_map(member)
-            case "subgradient":
-                return properties.subgradient(member, *map(self.rewrite, rest))
-            case "in_domain":
-                return member.finite(rest[0]) if member.finite else abs(rest[0]) >= 0
-        return None
+    def _expanded(self, tree: Node) -> Node:
+        return self.rewrite(expand(tree))
+
+    def _function(
+        self, node: Node, assuming: Callable[[Function], Node | None] | None = None
+    ) -> Function | None:
+        member = self._member(node)
+        if not isinstance(member, Function):
+            return None
+        if assuming is not None:
+            if (condition := assuming(member)) is None:
+                return None
+            self.assumptions |= dict.fromkeys(map(self.rewrite, (*member.constraints, condition)))
+        return member
 
     def _member(self, node: Node) -> Member | None:
         if node not in self._members:
-            if node.op == "lambda":
-                describe = describe_operator if node.shape else describe_function
-                self._members[node] = describe(node, lambda tree: self.rewrite(expand(tree)))
-            else:
-                self._members[node] = self._law(node) if node.op == "law" else self._norm(node)
+            self._members[node] = self._describe(node)
         return self._members[node]
 
-    def _norm(self, node: Node) -> Norm:
-        member = self._members.get(node)
-        if isinstance(member, Norm):
-            return member
-        return (
-            norms.dual(self._norm(node.args[0])) if node.op == "dual" else norms.of_order(node.data)
-        )
+    def _describe(self, node: Node) -> Member | None:
+        match node.op:
+            case "lambda":
+                return (describe_operator if node.shape else describe_function)(
+                    node, self._expanded
+                )
+            case "law":
+                return law_of(node)
+            case "lp":
+                return norms.of_order(node.data, node.args)
+            case "dual" if isinstance(primal := self._member(node.args[0]), Norm):
+                return norms.dual(primal)
+        return None
 
-    def _law(self, node: Node) -> Law:
-        member = self._members.get(node)
-        return member if isinstance(member, Law) else law_of(node)
+
+# An operator that the evaluator reads, or that only holds parts for another, is kept as it is.
+RULES: dict[str, Callable[[Lowerer, Node], Node]] = {
+    **dict.fromkeys([*EVALUATED, "lambda", "lp", "law", "state"], Lowerer._kept),
+    "apply": Lowerer._application,
+    "grad": Lowerer._gradient,
+    "inverse_gradient": Lowerer._inverse_gradient,
+    "prox": Lowerer._prox,
+    "probability": Lowerer._mean,
+    "expectation": Lowerer._mean,
+    "property": Lowerer._property,
+}
 
 
 @lru_cache(maxsize=1 << 14)

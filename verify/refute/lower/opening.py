@@ -4,10 +4,11 @@ One false instance refutes a universal conclusion, and one true instance establi
 existential hypothesis.
 """
 
-from verify.language.conditions import expand
-from verify.language.definitions import unfold
-from verify.language.node import TRUE, Node, fresh, make
-from verify.language.substitution import substitute
+from verify.language.analysis.conditions import expand
+from verify.language.analysis.definitions import unfold
+from verify.language.operators.leaves import TRUE
+from verify.language.syntax.node import Node, fresh, make
+from verify.language.syntax.substitution import substitute
 from verify.refute.evaluate.ranges import range_of
 
 

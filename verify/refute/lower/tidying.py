@@ -2,12 +2,12 @@
 
 import operator
 from fractions import Fraction
-from functools import lru_cache
 
-from verify.language.conditions import conditions
-from verify.language.node import FALSE, ONE, TRUE, ZERO, Node, make, number, walk
+from verify.language.analysis.conditions import conditions
+from verify.language.analysis.signs import NONNEGATIVE, NONZERO, RELATION_SIGNS, signs_of
 from verify.language.operators import ENTRYWISE, RELATIONS
-from verify.language.signs import NONNEGATIVE, NONZERO, RELATION_SIGNS, signs_of
+from verify.language.operators.leaves import FALSE, ONE, TRUE, ZERO
+from verify.language.syntax.node import Node, make, number
 
 _FOLDED = {"add": operator.add, "sub": operator.sub, "mul": operator.mul, "neg": operator.neg} | {
     "min": min,
@@ -18,9 +18,8 @@ _FIXING_ZERO = {"sqrt", "sin", "sinh", "asinh", "tanh", "atan", "sign"}
 _LONGEST_FOLDED = 256
 
 
-@lru_cache(maxsize=1 << 14)
 def always_defined(node: Node) -> bool:
-    return not any(part.op == "named" for part in walk(node)) and not conditions(node)
+    return not conditions(node)
 
 
 def guarded(value: Node, *parts: Node) -> Node:

@@ -7,8 +7,8 @@ from verify.language.node import ONE, TRUE, ZERO, Node, conjuncts, make, number,
 from verify.language.operators import RELATIONS, Sort
 from verify.language.signs import NEGATIVE, POSITIVE, signs_of
 from verify.language.substitution import substitute
-from verify.refute.evaluate.extensions import largest_entry
 from verify.refute.evaluate.ranges import ordered, shift
+from verify.refute.families.members import largest_entry
 from verify.refute.lower.linear import coefficient, constant_part
 
 _NEGATIONS = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "ne": "eq"}

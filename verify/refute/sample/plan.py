@@ -13,10 +13,9 @@ from verify.language.node import ONE, TRUE, ZERO, Node, equal, make, walk
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import is_integer
 from verify.language.substitution import substitute
-from verify.refute.evaluate.extensions import preimage
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.lower.instance import LOOPS, Instance
-from verify.refute.lower.linear import constant_part, linear_part, spread
+from verify.refute.lower.linear import constant_part, linear_part, preimage, spread
 from verify.refute.lower.tidying import tidy
 from verify.refute.sample.bounds import Bound, bounds_on, pieces, solution
 

@@ -1,0 +1,50 @@
+"""Operators that only the numeric engine writes, when it puts a formula for an abstract function.
+
+A map M is a `lambda` between vectors of one length. It stands for the matrix whose columns are its
+values at the unit vectors, which is M itself if it is linear.
+"""
+
+from verify.language.analysis.conditions import (
+    Condition,
+    Where,
+    conditions,
+    everywhere,
+    for_each,
+    needs,
+    optional,
+    unknowable,
+)
+from verify.language.analysis.signs import never_negative, same_sign
+from verify.language.operators.forms import opaque
+from verify.language.operators.leaves import TRUE
+from verify.language.syntax.node import Node
+from verify.language.syntax.notation import call
+from verify.language.syntax.record import Type
+from verify.language.syntax.shapes import SCALAR, expect_inputs, require, takes, value
+
+INTERNAL = frozenset({"largest", "unless_negative", "top_curvature", "stretch", "preimage"})
+
+
+def _measure_type(linear_map: Node) -> Type:
+    require(linear_map.shape, "a matrix needs a map between vectors.")
+    return SCALAR
+
+
+def _preimage_type(linear_map: Node, image: Node) -> Type:
+    expect_inputs(linear_map, image)
+    return value(image.shape)
+
+
+def _has_columns(linear_map: Node) -> list[Condition]:
+    return optional(for_each(linear_map.args[0], TRUE, conditions(linear_map.args[1])))
+
+
+opaque("largest", takes("vector", SCALAR), everywhere, call(), signs=same_sign)
+# Its argument where that is not negative. Elsewhere not even the lack of a value is known.
+_UNLESS_NEGATIVE = Where(lambda slack: optional(needs("ge", slack)))
+opaque("unless_negative", takes("point", lambda x: value(x.shape)), _UNLESS_NEGATIVE, call())
+# The greatest <Mx, x> / <x, x>, and the greatest |Mx| / |x|.
+opaque("top_curvature", takes("rate", _measure_type), Where(_has_columns), call())
+opaque("stretch", takes("rate", _measure_type), Where(_has_columns), call(), signs=never_negative)
+# The x with Mx = image. Nothing is known of it where M is singular.
+opaque("preimage", takes("rate vector", _preimage_type), Where(lambda *_: unknowable()), call())

@@ -21,9 +21,6 @@ class InlinePool:
     def __init__(self, jobs=None):
         self.jobs = jobs or 1
 
-    def warm_up(self, *modules):
-        pass
-
     def capacity(self):
         return self.jobs
 

@@ -1,20 +1,32 @@
-"""The kernel's reading of random terms agrees with exact evaluation by the numeric engine."""
+"""What the records and the kernel say of terms agrees with exact evaluation by the numeric engine.
 
+The terms are drawn from the records, so a new operator is tried here with no edit.
+"""
+
+import random
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from operator import add, matmul, mul, neg, sub, truediv
 
 import numpy as np
-from hypothesis import HealthCheck, assume, given, settings
-from hypothesis import strategies as st
+import pytest
 
 from verify import *
 from verify.enclosure.real import ABOVE, AT_ZERO, BELOW, NO_VALUE
 from verify.kernel.normal_form import Algebra
-from verify.kernel.ratios import TooLargeError
-from verify.language.conditions import conditions
-from verify.language.signs import signs_of
+from verify.kernel.certificate import InvalidCertificateError
+from verify.audit.expansion import Expansion, TooLargeError
+from verify.language.analysis.continuity import is_continuous
+from verify.language.analysis.gradient import gradient
+from verify.language.errors import NotDifferentiableError
+from verify.language.syntax.node import make, p_norm
+from verify.language.syntax.record import OPERATORS, Sort
+from verify.language.syntax.substitution import substitute
+from verify.language.analysis.conditions import conditions, everywhere
+from verify.language.analysis.signs import same_sign, signs_of
+from verify.language.analysis.continuity import continuous
+from verify.language.analysis.gradient import of_first_argument
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.exact import Exact
@@ -31,10 +43,6 @@ SIGN_BITS = {-1: BELOW, 0: AT_ZERO, 1: ABOVE}
 # Few values, so that ties, zeros and the edges of domains are common.
 VALUES = [Fraction(value) for value in ("0", "0", "1", "-1", "2", "-2", "1/2", "-1/3", "9/4")]
 CONSTANTS = [rational(value.numerator, value.denominator) for value in VALUES]
-UNARY = [neg, abs, sign, floor, ceil, sqrt, exp, log, sin, cos, tan, asin, acos, atan]
-UNARY += [sinh, cosh, tanh, asinh, acosh, atanh]
-BINARY = [add, sub, mul, truediv] * 2 + [minimum, maximum]
-EXPONENTS = [*CONSTANTS, rational(3), rational(3, 2), t, t + 1, j, x, p]
 DEFINITIONS = [
     define("q", m, lambda a: norm(K @ a - v) ** 2),
     define("entropy", m, lambda a: total(a * log(a))),
@@ -44,58 +52,77 @@ DEFINITIONS = [
 ]
 
 
-def applied(functions, *arguments):
-    return st.builds(lambda f, *parts: f(*parts), st.sampled_from(functions), *arguments)
-
-
-def entrywise(same, other):
-    return [
-        applied(UNARY, same),
-        applied(BINARY, same, other),
-        applied(BINARY, other, same),
-        applied([pow], same, st.sampled_from(EXPONENTS)),
-    ]
-
-
-@cache
-def scalar_terms(depth):
-    leaves = st.sampled_from([x, y, p, j, t, m, pi, x - y, x * y, *CONSTANTS])
-    if not depth:
-        return leaves
-    scalar, vector = scalar_terms(depth - 1), vector_terms(depth - 1)
-    return st.one_of(
-        leaves,
-        *entrywise(scalar, scalar),
-        applied([total, lambda a: a[0], lambda a: a[j], *DEFINITIONS], vector),
-        applied([norm], vector, st.sampled_from([1, 2, 3, inf])),
-        applied([inner, *map(bregman, DEFINITIONS)], vector, vector),
-        applied([lambda a: summation(k, 1, t + 1, a / k), lambda a: summation(k, 2, j, a)], scalar),
-    )
+NORMS = [p_norm((m.node,), order) for order in (*map(Fraction, [1, 2, 3]), "inf")]
+LEAVES = {
+    "scalar": [x, y, p, j, t, m, pi, x - y, x * y, rational(3, 2), *CONSTANTS],
+    "vector": [u, v, u - v, u * v, ones(m), zeros(m), K[0]],
+    "matrix": [K, M],
+    "integer": [j, t, t + 1, rational(0), rational(2), rational(3)],
+    "size": [m],
+    "index": [k],
+    "function": DEFINITIONS,
+}
+LEAVES = {kind: [leaf.node for leaf in leaves] for kind, leaves in LEAVES.items()} | {"norm": NORMS}
+# The exact evaluator has no value for these at the points drawn here, or they take no value.
+NOT_DRAWN = {"least_squares", "flow", "integral", "prox", "inverse_gradient", "at", "first"}
+NOT_DRAWN |= {"probability", "expectation", "number", "variable", "named", "pi"}
+SHAPES = ["scalar", "vector", "matrix"]
 
 
 @cache
-def vector_terms(depth):
-    leaves = st.sampled_from([u, v, u - v, u * v, ones(m), zeros(m), K[0]])
-    if not depth:
-        return leaves
-    scalar, vector = scalar_terms(depth - 1), vector_terms(depth - 1)
-    matrices = st.sampled_from([K, K.T, M, K @ M, (K @ M.T).T, (x * K - M).T, -K / y])
-    return st.one_of(
-        leaves,
-        *entrywise(vector, scalar | vector),
-        applied([matmul], matrices, vector),
-        applied([definition.grad for definition in DEFINITIONS], vector),
-    )
+def uses(op):
+    """The kinds of arguments for which the operator gives a value, each with the value's kind."""
+    found = []
+    tries = [kinds for count in (1, 2, 3) for kinds in product(LEAVES, repeat=count)]
+    tries += [("index", "integer", "integer", kind) for kind in SHAPES]
+    for kinds in tries:
+        with suppress(ShapeError):
+            node = make(op, *(LEAVES[kind][0] for kind in kinds))
+            # An index, a size or an integer is tried only where a real number will not do.
+            wider = tuple("scalar" if kind in {"size", "index", "integer"} else kind for kind in kinds)
+            is_new = wider == kinds or all(wider != other for other, _ in found)
+            if node.sort is Sort.VALUE and is_new and bool(node.bound) == ("index" in kinds):
+                found.append((kinds, SHAPES[len(node.shape)]))
+    return found if op != "guarded" else [use for use in found if len(use[0]) == 2]
 
 
-@st.composite
-def points(draw):
-    size, value = draw(st.integers(1, 3)), st.sampled_from(VALUES)
-    row = st.lists(value, min_size=size, max_size=size)
-    rows = st.lists(row, min_size=size, max_size=size)
-    ranges = {x: value, y: value, p: value.filter(lambda number: number > 0)}
-    ranges |= {j: st.integers(-1, 3), t: st.integers(0, 2), u: row, v: row, K: rows, M: rows}
-    return size, {variable.node: draw(values) for variable, values in ranges.items()}
+DRAWN = [op for op in OPERATORS if op not in NOT_DRAWN and uses(op)]
+# Arithmetic is drawn more often, since most identities are about it.
+WEIGHTED = DRAWN + ["add", "sub", "mul", "div", "pow", "matmul"] * 2
+
+
+def random_term(kind, depth, generator):
+    fitting = [op for op in WEIGHTED if any(gives == kind for _, gives in uses(op))]
+    if not depth or not fitting or generator.random() < 0.1:
+        return generator.choice(LEAVES[kind])
+    op = generator.choice(fitting)
+    kinds = generator.choice([kinds for kinds, gives in uses(op) if gives == kind])
+    args = [random_term(kind, depth - 1, generator) for kind in kinds]
+    if op == "pow":
+        args[1] = generator.choice([args[1], *LEAVES["integer"], *LEAVES["scalar"]])
+    if "index" in kinds and generator.random() < 0.5:
+        args[-1] /= k.node
+    return make(op, *args)
+
+
+def test_every_operator_that_gives_a_value_is_drawn():
+    propositions = {"lt", "le", "gt", "ge", "eq", "ne", "not", "and", "or", "implies", "true"}
+    propositions |= {"false", "forall", "exists", "property"}
+    others = {"lambda", "lp", "dual", "law", "recurrence", "state"}
+    assert set(OPERATORS) - NOT_DRAWN - propositions - others == set(DRAWN)
+
+
+def random_point(generator):
+    size = generator.randint(1, 3)
+
+    def row():
+        return generator.choices(VALUES, k=size)
+
+    values = {x: generator.choice(VALUES), y: generator.choice(VALUES), u: row(), v: row()}
+    values |= {p: generator.choice([value for value in VALUES if value > 0])}
+    values |= {j: generator.randint(-1, 3), t: generator.randint(0, 2)}
+    values |= {K: [row() for _ in range(size)], M: [row() for _ in range(size)]}
+    return size, {variable.node: value for variable, value in values.items()}
 
 
 def evaluated(node, point):
@@ -116,56 +143,132 @@ def is_undefined(signs):
     return (signs == NO_VALUE).any()
 
 
-def for_random_terms(test):
-    seeded = settings(
-        max_examples=300,
-        derandomize=True,
-        database=None,
-        deadline=None,
-        suppress_health_check=list(HealthCheck),
-    )
-    terms = (scalar_terms(3) | vector_terms(3)).map(lambda term: term.node)
-    return seeded(given(term=terms, point=points())(test))
+def holds_where_defined(proposition, point):
+    return evaluated(proposition, point) != truth.FALSE
 
 
-@for_random_terms
-def test_a_normal_form_is_defined_and_equal_wherever_the_term_is(term, point):
-    assume(is_defined(evaluated(term, point)))
+def has_equal_normal_form(term, point):
+    """The form is defined wherever the term is."""
+    if len(term.shape) == 2:
+        term = term @ u.node
     try:
         form = Algebra().canonical(term)
-    except TooLargeError:
-        assume(False)
-    assert (evaluated(term - form, point) & AT_ZERO).all(), form
+    except InvalidCertificateError:
+        return True
+    return not is_defined(evaluated(term, point)) or (evaluated(term - form, point) & AT_ZERO).all()
 
 
 def has_evident_sign(term, point):
-    actual, algebra = evaluated(term, point), Algebra()
-    if not is_defined(actual):
-        return True
-    evident = signs_of(term) & algebra.signs(algebra.form(term))
-    return (actual & sum(SIGN_BITS[sign] for sign in evident)).all()
+    actual, algebra, evident = evaluated(term, point), Algebra(), signs_of(term)
+    with suppress(InvalidCertificateError):
+        evident &= algebra.signs(algebra.form(term))
+    return not is_defined(actual) or (actual & sum(SIGN_BITS[sign] for sign in evident)).all()
 
 
-@for_random_terms
-def test_evident_signs_hold(term, point):
-    assert has_evident_sign(term, point)
-
-
-def test_evident_signs_hold_for_each_operation_on_each_sign():
-    """Random terms seldom have a sign that says anything, so the single steps are all tried."""
-    signed = [p, -p, t, -t]
-    terms = [function(part) for function in UNARY for part in signed]
-    terms += [f(a, b) for f in dict.fromkeys([*BINARY, pow]) for a, b in product(signed, signed)]
-    for size, count in product([Fraction(1, 2), Fraction(4)], [0, 1, 2]):
-        point = 1, {p.node: size, t.node: count}
-        assert [term for term in terms if not has_evident_sign(term.node, point)] == []
-
-
-@for_random_terms
-def test_conditions_suffice_and_the_necessary_ones_are_so(term, point):
+def has_fitting_conditions(term, point):
+    """They suffice, and the necessary ones are so."""
     signs = evaluated(term, point)
     states = [(evaluated(part, point), necessary) for part, necessary in conditions(term)]
     if is_undefined(signs):
-        assert not all(state == truth.TRUE for state, _ in states)
-    if is_defined(signs):
-        assert all(state & truth.TRUE for state, necessary in states if necessary)
+        return not all(state == truth.TRUE for state, _ in states)
+    return not is_defined(signs) or all(state & truth.TRUE for state, needed in states if needed)
+
+
+def is_whole_if_typed_so(term, point):
+    return not term.whole or holds_where_defined(make("eq", make("floor", term), term), point)
+
+
+def changes(term):
+    """A scalar's changes over tiny steps of x to either side, each with its step."""
+    steps = [Fraction(side, 10**40) for side in (-1, 1)]
+    return [(substitute(term, {x.node: x.node + step}) - term, step) for step in steps]
+
+
+def as_scalar(term):
+    if len(term.shape) == 2:
+        term = term @ u.node
+    return make("inner", term, v.node) if term.shape else term
+
+
+def has_its_derivative(term, point):
+    try:
+        slope = gradient(as_scalar(term), x.node)
+        errors = [abs(change / step - slope) for change, step in changes(as_scalar(term))]
+        return all(holds_where_defined(error <= Fraction(1, 1000), point) for error in errors)
+    except (NotDifferentiableError, ShapeError):
+        return True
+
+
+def is_continuous_if_said_so(term, point):
+    small = (abs(change) <= Fraction(1, 100) for change, _ in changes(as_scalar(term)))
+    return not is_continuous(term, x.node) or all(holds_where_defined(s, point) for s in small)
+
+
+def expands_as_its_normal_form(term, _):
+    """Otherwise the audit would withhold a true proof."""
+    with suppress(InvalidCertificateError, TooLargeError):
+        difference = as_scalar(term) - Algebra().canonical(as_scalar(term))
+        expansion = Expansion(difference)
+        return expansion.vanishes(difference) or not expansion.symbols_are_free
+    return True
+
+
+OF_ANY_TERM = [has_equal_normal_form, has_evident_sign, has_fitting_conditions]
+OF_ANY_TERM += [is_whole_if_typed_so, expands_as_its_normal_form]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("holds", OF_ANY_TERM)
+def test_random_terms(holds):
+    generator = random.Random(holds.__name__)
+    for _ in range(400):
+        term = random_term(generator.choice(SHAPES[:2]), generator.randint(2, 3), generator)
+        point = random_point(generator)
+        assert holds(term, point), (term, point)
+
+
+def faults(op):
+    """Random terms seldom have a sign that says anything or sit on a kink, so these are chosen."""
+    generator = random.Random(op)
+    chosen = {"scalar": [x, x, p, -p, t, -t, j], "vector": [x * u, u + x, abs(u), -abs(u), -exp(u)]}
+    chosen["matrix"] = [K, x * K, K - M]
+    leaves = LEAVES | {kind: [leaf.node for leaf in some] for kind, some in chosen.items()}
+    terms = [make(op, *args) for kinds, _ in uses(op) for args in product(*map(leaves.get, kinds))]
+    unary = [make(op, x.node)] if (("scalar",), "scalar") in uses(op) else []
+    cases = [(term, {}) for term in generator.sample(terms * 2, min(60, 2 * len(terms)))]
+    cases += [(term, {x.node: value}) for term in unary for value in VALUES[1:]]
+    for term, pinned in cases:
+        size, values = random_point(generator)
+        for holds in [*OF_ANY_TERM[:4], has_its_derivative, is_continuous_if_said_so]:
+            if not holds(term, (size, values | pinned)):
+                yield holds, term, values | pinned
+
+
+@pytest.mark.parametrize("op", DRAWN)
+def test_each_record_is_true(op):
+    assert next(faults(op), None) is None
+
+
+PLANTED = {
+    "domain": (everywhere, has_fitting_conditions),
+    "signs": (same_sign, has_evident_sign),
+    "derivative": (of_first_argument, has_its_derivative),
+    "signature": (OPERATORS["floor"].signature, is_whole_if_typed_so),
+    "continuity": (continuous, is_continuous_if_said_so),
+}
+
+
+@pytest.mark.parametrize("field", PLANTED)
+def test_a_false_record_is_noticed(monkeypatch, field):
+    """The copy is evaluated as the original, which it unfolds to only inside the evaluator."""
+    original, (wrong, check) = "floor" if field == "continuity" else "log", PLANTED[field]
+    copy = f"{original} with wrong {field}"
+    monkeypatch.setitem(OPERATORS, copy, OPERATORS[original]._replace(**{field: wrong}))
+    honest = evaluated
+
+    def restored(node):
+        args = map(restored, node.args)
+        return make(original, *args) if node.op == copy else node.with_args(args)
+
+    monkeypatch.setitem(globals(), "evaluated", lambda node, point: honest(restored(node), point))
+    assert check in (failed for failed, _, _ in faults(copy))

@@ -43,9 +43,9 @@ def coefficient(series: Series, degree: int) -> Interval:
 
 def apply(op: str, *arguments: Series) -> Series:
     """An operator, named as in the statement language."""
-    if op not in _OPERATIONS:
+    if op not in OPERATIONS:
         raise NotAnalyticError
-    return _finite(_OPERATIONS[op](*arguments))
+    return _finite(OPERATIONS[op](*arguments))
 
 
 def _finite(series: Series) -> Series:
@@ -84,7 +84,7 @@ def _is_small(exponent: Any) -> bool:
     return bool(abs(exponent) < _MAX_WHOLE_EXPONENT)
 
 
-_OPERATIONS: dict[str, Callable[..., Series]] = {
+OPERATIONS: dict[str, Callable[..., Series]] = {
     "pi": lambda: arb_series([arb.pi()], prec=MAX_ORDER + 1),
     "neg": operator.neg,
     "add": operator.add,

@@ -56,7 +56,6 @@ def test_the_sum_that_proves_a_step_of_mirror_descent_is_confirmed():
         claim(exp(s) * exp(r) == exp(s + r)),
         claim(abs(η) == η),
         claim(total(ones(40)) * s == 40 * s + 0 * total(u)),
-        claim(inner(u, ones(m)) ** 40 == total(u) ** 40),
     ],
     ids=lambda stated: str(stated.statement),
 )

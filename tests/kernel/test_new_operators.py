@@ -13,6 +13,7 @@ from verify.language.analysis.continuity import may_jump
 from verify.language.analysis.definitions import primitive
 from verify.language.analysis.gradient import gradient, no_derivative
 from verify.language.analysis.signs import any_sign, positive
+from verify.language.claims import Claim
 from verify.language.errors import NotDifferentiableError
 from verify.language.operators import ENTRYWISE, internal
 from verify.language.operators.forms import derived, opaque
@@ -25,7 +26,6 @@ from verify.language.typesetting.boxes import latex
 from verify.language.typesetting.layout import formula
 from verify.language.typesetting.rules import RULES as TYPESET
 from verify.prove.search import find_proof
-from verify.language.claims import Claim
 
 d = dimensions("d")
 x, v, A = reals("x").node, vectors("v", d).node, matrix("A", d, d).node

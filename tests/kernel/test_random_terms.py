@@ -13,20 +13,18 @@ import numpy as np
 import pytest
 
 from verify import *
-from verify.enclosure.real import ABOVE, AT_ZERO, BELOW, NO_VALUE
-from verify.kernel.normal_form import Algebra
-from verify.kernel.certificate import InvalidCertificateError
 from verify.audit.expansion import Expansion, TooLargeError
-from verify.language.analysis.continuity import is_continuous
-from verify.language.analysis.gradient import gradient
+from verify.enclosure.real import ABOVE, AT_ZERO, BELOW, NO_VALUE
+from verify.kernel.certificate import InvalidCertificateError
+from verify.kernel.normal_form import Algebra
+from verify.language.analysis.conditions import conditions, everywhere
+from verify.language.analysis.continuity import continuous, is_continuous
+from verify.language.analysis.gradient import gradient, of_first_argument
+from verify.language.analysis.signs import same_sign, signs_of
 from verify.language.errors import NotDifferentiableError
 from verify.language.syntax.node import make, p_norm
 from verify.language.syntax.record import OPERATORS, Sort
 from verify.language.syntax.substitution import substitute
-from verify.language.analysis.conditions import conditions, everywhere
-from verify.language.analysis.signs import same_sign, signs_of
-from verify.language.analysis.continuity import continuous
-from verify.language.analysis.gradient import of_first_argument
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.exact import Exact
@@ -79,7 +77,9 @@ def uses(op):
         with suppress(ShapeError):
             node = make(op, *(LEAVES[kind][0] for kind in kinds))
             # An index, a size or an integer is tried only where a real number will not do.
-            wider = tuple("scalar" if kind in {"size", "index", "integer"} else kind for kind in kinds)
+            wider = tuple(
+                "scalar" if kind in {"size", "index", "integer"} else kind for kind in kinds
+            )
             is_new = wider == kinds or all(wider != other for other, _ in found)
             if node.sort is Sort.VALUE and is_new and bool(node.bound) == ("index" in kinds):
                 found.append((kinds, SHAPES[len(node.shape)]))
@@ -98,7 +98,7 @@ def random_term(kind, depth, generator):
     op = generator.choice(fitting)
     kinds = generator.choice([kinds for kinds, gives in uses(op) if gives == kind])
     args = [random_term(kind, depth - 1, generator) for kind in kinds]
-    if op == "pow":
+    if op == "pow" and kinds[1] == "scalar":
         args[1] = generator.choice([args[1], *LEAVES["integer"], *LEAVES["scalar"]])
     if "index" in kinds and generator.random() < 0.5:
         args[-1] /= k.node

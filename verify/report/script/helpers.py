@@ -1,8 +1,12 @@
 """The few functions that a witness's script may need beyond mpmath's own."""
 
-from verify.language.operators import ELEMENTARY
-
-MPMATH_NAMES = (ELEMENTARY - {"abs"}) | {
+# The operators that mpmath has under the same name and with the same meaning.
+MPMATH_FUNCTIONS = {
+    *("sign", "floor", "ceil", "sqrt", "exp", "log"),
+    *("sin", "cos", "tan", "asin", "acos", "atan"),
+    *("sinh", "cosh", "tanh", "asinh", "acosh", "atanh"),
+}
+MPMATH_NAMES = MPMATH_FUNCTIONS | {
     *("mp", "mpf", "nstr", "inf", "pi", "fsum", "fdot", "norm"),
     *("matrix", "zeros", "ones", "eye", "svd_r", "lu_solve"),
 }

@@ -9,18 +9,20 @@ from contextlib import contextmanager
 from fractions import Fraction
 
 from verify.language.analysis.definitions import unfold
-from verify.language.operators import ELEMENTARY, ENTRYWISE
 from verify.language.operators.leaves import ZERO
 from verify.language.operators.sequences import recurrence_parts
 from verify.language.syntax.node import Node, conjuncts, fresh, make, variable
+from verify.language.syntax.record import Sort
 from verify.language.syntax.shapes import is_integer
 from verify.language.typesetting.rules.linear import entry_of
 from verify.refute.families.members import Law
 from verify.refute.lower.instance import Instance
+from verify.report.script.helpers import MPMATH_FUNCTIONS
 from verify.report.script.identifiers import Identifiers
 
 _MOST_NODES = 20_000
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "matmul": "*", "div": "/", "pow": "**"}
+_ENTRYWISE = {*MPMATH_FUNCTIONS, "abs", "neg", "min", "max", *_OPERATORS} - {"matmul"}
 _RELATIONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 
 
@@ -77,7 +79,7 @@ class Translator:
         if self._remaining < 0:
             raise UntranslatableError
         op, args = node.op, node.args
-        if op in ENTRYWISE:
+        if op in _ENTRYWISE:
             return self._entrywise(node)
         match op:
             case "number":
@@ -94,8 +96,6 @@ class Translator:
                 return self._call(node, node.name, (), args[0], ())
             case "apply" | "grad" | "inverse_gradient" | "prox":
                 return self._application(node)
-            case "bregman":
-                return self._code(unfold(node) or node)
             case "at" if args[0].op == "variable":
                 terms = self.name(args[0])
                 return f"{terms}[min(int({self._code(args[1])}), len({terms}) - 1)]"
@@ -111,7 +111,9 @@ class Translator:
                 return f"next(({index} for {index} in steps(0, inf) if {met}), inf)"
             case "probability" | "expectation":
                 return self._mean(*args)
-        return self._linear(node) or self._truth(node, None)
+        if node.sort is Sort.TRUTH:
+            return self._truth(node, None)
+        return self._linear(node) if (meaning := unfold(node)) is None else self._real(meaning)
 
     def _entrywise(self, node: Node) -> str:
         op, args = node.op, node.args
@@ -126,8 +128,8 @@ class Translator:
             return f"matrix([{self._entries(node)}])"
         if op == "neg":
             return f"(-{self._code(args[0])})"
-        if op in ELEMENTARY or op in {"min", "max"}:
-            return f"{op}({', '.join(map(self._code if op in ELEMENTARY else self._real, args))})"
+        if op not in _OPERATORS:
+            return f"{op}({', '.join(map(self._real if args[1:] else self._code, args))})"
         left = self._real(args[0]) if op in {"div", "pow"} else self._code(args[0])
         # Python's parser allows only so many open brackets, which a long sum would exceed.
         left = left[1:-1] if {op, args[0].op} <= {"add", "sub"} and not node.shape else left
@@ -143,8 +145,8 @@ class Translator:
         parts = (entry_of(arg, position) for arg in vector.args)
         return f"{self._under([position], vector.with_args(parts))} {loop}"
 
-    def _linear(self, node: Node) -> str | None:
-        if node.op == "total" and node.args[0].op in ENTRYWISE:
+    def _linear(self, node: Node) -> str:
+        if node.op == "total" and node.args[0].op in _ENTRYWISE:
             return f"fsum({self._entries(node.args[0])})"
         forms = {
             "fill": "(ones({1}, 1) * {0})",
@@ -159,7 +161,9 @@ class Translator:
         }
         if node.op == "entry" and node.args[1].op == "variable":
             return "{}[{}]".format(*map(self._code, node.args))
-        return forms[node.op].format(*map(self._code, node.args)) if node.op in forms else None
+        if node.op not in forms:
+            raise UntranslatableError
+        return forms[node.op].format(*map(self._code, node.args))
 
     def _extension(self, node: Node) -> str:
         carried = node.args[0].args

@@ -141,10 +141,17 @@ def test_subdivisions_have_a_rule_for_each_operator_with_an_identity():
 
 def test_each_operator_is_typeset_by_a_rule_or_by_its_symbol(new_operators):
     without = {name for name, record in OPERATORS.items() if record.notation.symbol is None}
-    assert without - new_operators <= TYPESET.keys() <= OPERATORS.keys()
+    assert without - new_operators - internal.INTERNAL <= TYPESET.keys() <= OPERATORS.keys()
 
 
 def test_what_has_a_derivative_is_continuous():
     """The mean value rule relies on it, and itself refuses sums and unfolds divergences."""
     with_slope = {n for n, record in OPERATORS.items() if record.derivative is not no_derivative}
     assert {n for n in with_slope if OPERATORS[n].continuity is may_jump} == {"sum", "bregman"}
+
+
+def test_a_stored_statement_cannot_use_the_numeric_engine_s_own_operators():
+    stored = Statement((), (make("total", v) >= 0,)).to_json()
+    stored["terms"] = [["largest" if op == "total" else op, *rest] for op, *rest in stored["terms"]]
+    with pytest.raises(StatementError, match="largest belongs to the numeric engine"):
+        Statement.from_json(stored)

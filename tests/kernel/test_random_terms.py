@@ -63,7 +63,17 @@ LEAVES = {
 LEAVES = {kind: [leaf.node for leaf in leaves] for kind, leaves in LEAVES.items()} | {"norm": NORMS}
 # The exact evaluator has no value for these at the points drawn here, or they take no value.
 NOT_DRAWN = {"least_squares", "flow", "integral", "prox", "inverse_gradient", "at", "first"}
-NOT_DRAWN |= {"probability", "expectation", "number", "variable", "named", "pi"}
+NOT_DRAWN |= {
+    "preimage",
+    "stretch",
+    "top_curvature",
+    "probability",
+    "expectation",
+    "number",
+    "variable",
+    "named",
+    "pi",
+}
 SHAPES = ["scalar", "vector", "matrix"]
 
 

@@ -32,7 +32,7 @@ def audit(statement: Statement, proof: Proof) -> int:
         confirmed += vanishes is True
     for total in _sums(proof)[:_MOST_SUMS]:
         form = _canonical(algebra, total)
-        vanishes = form and _vanishes(total - form)
+        vanishes = None if form is None else _vanishes(total - form)
         if vanishes is False:
             raise DisagreementError(f"the kernel and SymPy expand {total} differently")
         confirmed += vanishes is True

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from verify.language.errors import StatementError
+from verify.language.operators.internal import INTERNAL
 from verify.language.operators.properties import has_property
 from verify.language.syntax.node import Node, walk
 from verify.language.syntax.record import Sort
@@ -40,6 +41,9 @@ class Statement:
             if part.depth > MAX_DEPTH:
                 raise StatementError(f"an expression is nested more than {MAX_DEPTH} deep.")
             require_proposition(part)
+        for node in walk(*self.parts):
+            if node.op in INTERNAL:
+                raise StatementError(f"{node.op} belongs to the numeric engine, not to a claim.")
         named: dict[str, Node] = {}
         for variable in self.variables:
             if named.setdefault(variable.name, variable) is not variable:

@@ -4,8 +4,7 @@ Integers are Python's, and every other number is an mpf, so that no division giv
 """
 
 import ast
-from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
 
 from verify.language.analysis.definitions import unfold
@@ -40,24 +39,13 @@ class Translator:
         self.name = Identifiers()
         self._bound: tuple[Node, ...] = ()
         self._remaining = _MOST_NODES
-        # In a lowered formula, a `named` node is an operation of the numeric engine.
-        self._lowered = False
         self.definitions: list[str] = []
 
     def expression(self, node: Node) -> str:
         return _tidy(self._code(node))
 
     def lowered(self, node: Node) -> str:
-        with self._lowering():
-            return _tidy(self._real(node))
-
-    @contextmanager
-    def _lowering(self) -> Iterator[None]:
-        before, self._lowered = self._lowered, True
-        try:
-            yield
-        finally:
-            self._lowered = before
+        return _tidy(self._real(node))
 
     def goal(self, node: Node, near_zero: bool) -> str:
         """A conclusion whose comparisons leave their sides to be printed."""
@@ -90,8 +78,10 @@ class Translator:
                 return self.name(node)
             case "guarded":
                 return self._real(args[0])
-            case "named" if self._lowered:
-                return self._extension(node)
+            case "preimage":
+                parameter, body = args[0].args
+                linear_map = f"lambda {self.name(parameter)}: {self._under([parameter], body)}"
+                return f"preimage({linear_map}, {self._code(args[1])})"
             case "named":
                 return self._call(node, node.name, (), args[0], ())
             case "apply" | "grad" | "inverse_gradient" | "prox":
@@ -155,6 +145,7 @@ class Translator:
             "transpose": "{0}.T",
             "inner": "fdot({0}, {1})",
             "total": "fsum({0})",
+            "largest": "max({0})",
             "entry": "{0}[int({1})]",
             "column_norms": "matrix([norm({0}[:, column]) for column in range({0}.cols)])",
             "operator_norm": "max(svd_r({0}, compute_uv=False))",
@@ -164,16 +155,6 @@ class Translator:
         if node.op not in forms:
             raise UntranslatableError
         return forms[node.op].format(*map(self._code, node.args))
-
-    def _extension(self, node: Node) -> str:
-        carried = node.args[0].args
-        if node.data == "largest":
-            return f"max({self._code(carried[0])})"
-        if node.data != "preimage":
-            raise UntranslatableError
-        parameter, body = carried[0].args
-        linear_map = f"lambda {self.name(parameter)}: {self._under([parameter], body)}"
-        return f"preimage({linear_map}, {self._code(carried[1])})"
 
     def _application(self, node: Node) -> str:
         function, *arguments = node.args
@@ -194,8 +175,7 @@ class Translator:
             raise UntranslatableError
         owner = "dual_norm" if function.op == "dual" else function.name
         wanted = owner if node.op == "apply" else f"{node.op}_{owner}"
-        with self._lowering():
-            name, captured = self._define((node.op, function), wanted, parameters, body)
+        name, captured = self._define((node.op, function), wanted, parameters, body)
         return self._called(name, arguments, captured)
 
     def _captured(self, body: Node, parameters: Sequence[Node]) -> list[Node]:

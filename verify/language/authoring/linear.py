@@ -16,7 +16,8 @@ from verify.language.syntax.node import Node, fold, number
 Form: TypeAlias = dict[Node, Fraction]
 
 _ONE_AT_ZERO = {"exp", "cos", "cosh"}
-_ZERO_AT_ZERO = ELEMENTARY - _ONE_AT_ZERO - {"log", "acos", "acosh"} | {"total"}
+_ZERO_AT_ZERO = {"total", "abs", "sign", "floor", "ceil", "sqrt", "sin", "tan", "asin", "atan"}
+_ZERO_AT_ZERO |= {"sinh", "tanh", "asinh", "atanh"}
 _HIGHEST_POWER = 8
 
 

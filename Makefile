@@ -3,15 +3,18 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: report test lint baseline experiments bench
+.PHONY: report quick test lint baseline experiments bench
 
 report: $(READY)
 	$(BIN)/verify run
 
+quick: $(READY)
+	$(BIN)/pytest tests -m "not slow" --numprocesses=auto --maxprocesses=4
+
 # `make test BASELINE=reports/baseline.json` also fails on a regression.
 test: $(READY)
 	$(BIN)/pytest tests --numprocesses=auto --maxprocesses=4
-	$(BIN)/pytest identities $(if $(BASELINE),--baseline $(BASELINE))
+	$(BIN)/pytest identities --verify-fresh $(if $(BASELINE),--baseline $(BASELINE))
 
 lint: $(READY)
 	$(BIN)/ruff check .

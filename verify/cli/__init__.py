@@ -2,13 +2,12 @@
 
 import argparse
 import importlib
-import io
 import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from verify.cli.output import surviving_a_closed_pipe
+from verify.cli.output import surviving_a_closed_pipe, write_utf8
 from verify.run.options import RUN_OPTIONS, seconds
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -35,6 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     for name, specification in RUN_OPTIONS.items():
         run.add_argument(f"--{name}", **specification)
     run.add_argument("--examples", action="store_true", help="run the papers in the package")
+    run.add_argument("--watch", action="store_true", help="run again after every save")
     run.add_argument(
         "--update-baseline",
         action="store_true",
@@ -69,9 +69,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    write_utf8()
     if words[:1] == ["check"]:
         words = [f" {word}" if _NEGATED_FORMULA.match(word) else word for word in words]
     parser = _parser()
@@ -96,9 +94,10 @@ def _dispatch(options: argparse.Namespace) -> int:
     from verify.language.errors import StatementError
     from verify.results.files import InputError
     from verify.run.signals import termination_as_interrupt
-    from verify.run.workers import allow_deep_trees
+    from verify.run.workers import allow_deep_trees, collect_seldom
 
     allow_deep_trees()
+    collect_seldom()
     try:
         with termination_as_interrupt():
             status: int = importlib.import_module(f"verify.cli.{options.command}").main(options)

@@ -8,6 +8,12 @@ from contextlib import contextmanager, redirect_stdout
 from typing import Any, TextIO, cast
 
 
+def write_utf8() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 class _Tolerant:
     """A stream that discards what is written once its pipe has closed."""
 

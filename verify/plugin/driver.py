@@ -20,7 +20,6 @@ from verify.run.selection import Selection, holds_claims
 from verify.run.session import Request, Session
 from verify.run.signals import termination_as_interrupt
 from verify.run.summary import closing_words, file_warnings
-from verify.run.workers import Pool
 
 _UNTROUBLED = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
@@ -47,12 +46,12 @@ class Driver:
             self._session = Session(replace(request, jobs=1) if self._is_worker else request)
         self._session.catalogue.announce = self._announce
         config.add_cleanup((until_the_end := ExitStack()).close)
+        until_the_end.callback(self._session.close)
         until_the_end.enter_context(termination_as_interrupt())
         self._files: list[str] = []
         self._selected: list[str] = []
         self._results: dict[str, ClaimResult] = {}
         self._versions: set[tuple[str, str]] = set()
-        self._pool: Pool | None = None
         self._campaign: Campaign | None = None
         self._steps: Iterator[float] = iter(())
         self._run: Run | None = None
@@ -73,6 +72,8 @@ class Driver:
         if not holds_claims(path):
             return []
         self._files.append(str(path))
+        if not self._config.getoption("collectonly"):
+            self._session.warm_up([path])
         return [ClaimFile.from_parent(parent, path=path, run=self._session, judge=self._judge)]
 
     def absorb(self, stored: str) -> None:
@@ -94,15 +95,11 @@ class Driver:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self) -> Generator[None, object, object]:
-        try:
-            outcome = yield
-            # Repairs are checked even where -k leaves them without a test.
-            with _leaving_on_bad_input():
-                for _ in self._steps:
-                    pass
-        finally:
-            if self._pool:
-                self._pool.close()
+        outcome = yield
+        # Repairs are checked even where -k leaves them without a test.
+        with _leaving_on_bad_input():
+            for _ in self._steps:
+                pass
         return outcome
 
     @pytest.hookimpl(wrapper=True)
@@ -145,8 +142,7 @@ class Driver:
         with _leaving_on_bad_input():
             if self._campaign is None:
                 self._session.output.require_writable()
-                self._pool = self._session.open_pool()
-                self._campaign = self._session.campaign(self._pool)
+                self._campaign = self._session.campaign()
                 self._results, self._versions = self._campaign.results, self._campaign.versions
                 # Alone, pytest has every core work ahead. A worker cannot know its next test.
                 ahead = [] if self._is_worker else self._selected

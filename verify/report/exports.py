@@ -1,17 +1,11 @@
 """A claim's evidence as a file of its own."""
 
-from typing import NamedTuple
-
 from verify.report.argument import Argument
 from verify.report.derivation import derivation
 from verify.report.script import witness_script
+from verify.report.sheets import Export
 from verify.report.wording import violation_of
 from verify.results import ClaimResult
-
-
-class Export(NamedTuple):
-    description: str
-    text: str
 
 
 def export(result: ClaimResult, told: Argument | None) -> Export | None:

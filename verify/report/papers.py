@@ -2,14 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from verify.language.naming import defined_names
-from verify.language.node import Node
-from verify.language.statement import Statement
-from verify.language.typesetting.context import definitions
-from verify.language.typesetting.labels import Labels, look
+from verify.report.sheets import Definition, Drawing, Drawings
 from verify.results import ChainResult, ClaimResult, Run, Unchecked
 
 
@@ -18,11 +14,9 @@ class Entry:
     """One claim's card."""
 
     result: ClaimResult
-    statement: Statement
-    # The links of a chain are printed together, so they share their labels.
-    labels: Labels
+    drawing: Drawing
     # Those that cannot be listed once for the whole file.
-    definitions: list[Node]
+    definitions: list[Definition]
 
 
 class Group(NamedTuple):
@@ -32,14 +26,14 @@ class Group(NamedTuple):
     chain: ChainResult | None = None
 
     @property
-    def hypotheses(self) -> list[Node]:
-        return list(dict.fromkeys(h for entry in self.entries for h in entry.statement.hypotheses))
+    def hypotheses(self) -> list[str]:
+        return list(dict(h for entry in self.entries for h in entry.drawing.hypotheses).values())
 
 
 class Part(NamedTuple):
     file: str
     description: str
-    definitions: list[Node]
+    definitions: list[Definition]
     groups: list[Group]
 
 
@@ -53,7 +47,7 @@ class Paper(NamedTuple):
         return [e.result for part in self.parts for group in part.groups for e in group.entries]
 
 
-def papers(run: Run) -> Iterator[Paper]:
+def papers(run: Run, drawings: Drawings) -> Iterator[Paper]:
     descriptions = {file.file: file.description for file in run.files}
     chains = {chain.id: chain for chain in run.chains}
     names = [claim.paper for claim in run.claims] + [entry.paper for entry in run.not_checked]
@@ -62,43 +56,38 @@ def papers(run: Run) -> Iterator[Paper]:
         for claim in run.claims:
             if claim.paper == name:
                 files.setdefault(claim.file, []).append(claim)
-        parts = [_part(f, descriptions.get(f, ""), claims, chains) for f, claims in files.items()]
+        parts = [
+            _part(f, descriptions.get(f, ""), claims, chains, drawings)
+            for f, claims in files.items()
+        ]
         yield Paper(name, parts, [entry for entry in run.not_checked if entry.paper == name])
 
 
-def _entries(claims: Sequence[ClaimResult]) -> Iterator[Entry]:
-    """Each with all its definitions."""
-    stated = [(claim, claim.stated()) for claim in claims]
-    parts: dict[str, list[Node]] = {}
-    for claim, statement in stated:
-        parts.setdefault(claim.chain or claim.id, []).extend(statement.parts)
-    shared = {id: Labels(*roots) for id, roots in parts.items()}
-    for claim, statement in stated:
-        labels = shared[claim.chain or claim.id]
-        yield Entry(claim, statement, labels, definitions(statement.parts, labels))
-
-
-def _undisputed(entries: Sequence[Entry]) -> list[Node]:
-    """The definitions whose names mean nothing else in any of these claims."""
-    defined = dict.fromkeys(definition for entry in entries for definition in entry.definitions)
-    meanings = Counter(look(name) for definition in defined for name in defined_names(definition))
-    meanings.update({look(e.labels.show(v).name) for e in entries for v in e.statement.variables})
-    return [d for d in defined if all(meanings[look(name)] == 1 for name in defined_names(d))]
+def _undisputed(drawn: Sequence[Drawing]) -> dict[str, Definition]:
+    """The definitions whose names mean nothing else in any of these claims, by their trees."""
+    defined = {d.tree: d for drawing in drawn for d in drawing.definitions}
+    meanings = Counter(name for definition in defined.values() for name in definition.names)
+    meanings.update({name for drawing in drawn for name in drawing.variables})
+    return {tree: d for tree, d in defined.items() if all(meanings[n] == 1 for n in d.names)}
 
 
 def _part(
-    file: str, description: str, claims: Sequence[ClaimResult], chains: Mapping[str, ChainResult]
+    file: str,
+    description: str,
+    claims: Sequence[ClaimResult],
+    chains: Mapping[str, ChainResult],
+    drawings: Drawings,
 ) -> Part:
-    entries = list(_entries(claims))
-    shared = _undisputed(entries)
+    shared = _undisputed([drawings[claim.id] for claim in claims])
     groups: dict[str, Group] = {}
-    for entry in entries:
-        claim, own = entry.result, [d for d in entry.definitions if d not in shared]
+    for claim in claims:
+        drawing = drawings[claim.id]
+        own = [d for d in drawing.definitions if d.tree not in shared]
         chain = chains.get(claim.chain or "")
         key = chain.id if chain else claim.repair or claim.id
-        groups.setdefault(key, Group([], chain)).entries.append(replace(entry, definitions=own))
+        groups.setdefault(key, Group([], chain)).entries.append(Entry(claim, drawing, own))
     # Python needs a repair before its erratum; a reader needs it after.
     for group in groups.values():
         if not group.chain:
             group.entries.sort(key=lambda entry: entry.result.repair is None)
-    return Part(file, description, shared, list(groups.values()))
+    return Part(file, description, list(shared.values()), list(groups.values()))

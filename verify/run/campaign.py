@@ -60,13 +60,13 @@ class Campaign:
         """
         self._entries |= {entry.record.id: entry for entry in entries}
         self._order = {id: at for at, id in enumerate(cited_first(e.record for e in entries))}
-        unanswered = []
+        unanswered: deque[str] = deque()
         for entry in sorted(entries, key=self._expected_cost, reverse=True):
             if (id := entry.record.id) not in self.results:
                 self._proofs[id] = ProofSearch(entry, self._settings, self._memory)
                 (self._undecided if self._proofs[id].is_done else unanswered).append(id)
         self._advance()
-        for ticket, outcome in completed(self._pool, self._tasks(deque(unanswered))):
+        for ticket, outcome in completed(self._pool, self._tasks(unanswered)):
             ticket.search.receive(ticket, outcome)
             if isinstance(ticket.search, ProofSearch):
                 self._undecided.append(ticket.search.id)

@@ -84,16 +84,18 @@ def check_certificate(statement: Statement, certificate: Any) -> Checked:
 def _prove(claim: Claim, deadline: float) -> Attempt:
     from verify.kernel.storage import proof_to_json
     from verify.prove.residual import residual
-    from verify.prove.search import find_proof
+    from verify.prove.search import search
 
-    proof = find_proof(claim, deadline)
-    if proof is not None:
+    outcome = search(claim, deadline)
+    if (proof := outcome.proof) is not None:
         try:
             return Attempt(check_certificate(claim.statement, proof_to_json(proof)))
         except InvalidCertificateError as error:
             return Attempt(warnings=(f"The kernel rejected the proof that was found: {error}",))
     if time.monotonic() >= deadline:
         return Attempt(timed_out=True)
+    if outcome.stopped:
+        return Attempt(warnings=(outcome.stopped,))
     left = residual(claim.statement)
     return Attempt(residual=None if left is None else Residual.of(left))
 

@@ -36,6 +36,10 @@ class Selection:
         found = [file.resolve() for path in self.paths for file in _files_at(path)]
         return list(dict.fromkeys(found))
 
+    def folders(self) -> list[Path]:
+        """Those in which a new file would be selected."""
+        return [folder.resolve() for path in self.paths for folder in _folders_at(path)]
+
     def matches(self, id: str) -> bool:
         """Words are whole ids, or else parts of ids in any case, joined by `and`, `or`, `not`."""
         if not self.keyword.strip():
@@ -97,13 +101,24 @@ def _evaluate(node: ast.expr) -> bool:
     raise SyntaxError("not a Boolean expression")
 
 
+def _is_searched(child: Path) -> bool:
+    is_environment = (child / "pyvenv.cfg").exists()
+    return child.is_dir() and not child.name.startswith(".") and not is_environment
+
+
+def _folders_at(path: Path) -> Iterator[Path]:
+    if path.is_dir():
+        yield path
+        for child in filter(_is_searched, path.iterdir()):
+            yield from _folders_at(child)
+
+
 def _files_at(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise InputError(f"{path} does not exist. `verify init` starts a folder of claims.")
     if path.is_dir():
         for child in sorted(path.iterdir()):
-            is_environment = (child / "pyvenv.cfg").exists()
-            if child.is_dir() and not child.name.startswith(".") and not is_environment:
+            if _is_searched(child):
                 yield from _files_at(child)
             elif child.is_file() and holds_claims(child):
                 yield child

@@ -1,7 +1,9 @@
 """One run from start to end, as both doors make it: claims in, reports out."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import closing
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,8 @@ from verify.results.files import InputError, write_record
 from verify.run.baseline import Baseline, holds_results, read_results
 from verify.run.campaign import Campaign
 from verify.run.catalogue import Catalogue, Entry, shown_path
+from verify.run.drawings import DRAWING, drawings
+from verify.run.engines import NUMERIC_ENGINE, PROOF_ENGINE
 from verify.run.memory import Memory
 from verify.run.merging import Sources, merge
 from verify.run.output import Output
@@ -17,7 +21,10 @@ from verify.run.reproduce import run_command
 from verify.run.selection import Selection
 from verify.run.signals import interrupts_deferred
 from verify.run.versions import versions_among
-from verify.run.workers import LocalPool, Pool, allow_deep_trees
+from verify.run.workers import LocalPool, Pool, allow_deep_trees, warm_up
+
+# SymPy is slow to load, and the kernel loads it only at its first sum.
+WORKERS_MODULES = (PROOF_ENGINE, NUMERIC_ENGINE, DRAWING, "sympy")
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ def _reuses(options: Mapping[str, Any]) -> bool:
 
 
 class Session:
-    def __init__(self, request: Request) -> None:
+    def __init__(self, request: Request, pool: LocalPool | None = None) -> None:
         allow_deep_trees()
         self.request = request
         self.output = Output(request.out)
@@ -62,16 +69,29 @@ class Session:
             request.out, reuse=request.reuse, on_cluster=request.scheduler is not None
         )
         self._tried: list[Path] = []
+        # It starts no process until it has a task. It draws the report of a cluster's run too.
+        self._local = pool or LocalPool(request.jobs)
+        self._cluster: Pool | None = None
 
-    def open_pool(self) -> Pool:
-        if self.request.scheduler is None:
-            return LocalPool(self.request.jobs)
-        from verify.run.cluster import ClusterPool
+    def campaign(self) -> Campaign:
+        pool: Pool = self._local
+        if self.request.scheduler is not None:
+            from verify.run.cluster import ClusterPool
 
-        return ClusterPool(self.request.scheduler)
-
-    def campaign(self, pool: Pool) -> Campaign:
+            pool = self._cluster = ClusterPool(self.request.scheduler)
         return Campaign(pool, self.request.settings, self._memory, self.baseline.witnesses)
+
+    def warm_up(self, files: Iterable[Path]) -> None:
+        """If work is likely, have one worker load the engines while we load these files."""
+        if self.request.scheduler is None and self._memory.predates(files):
+            warm_up(self._local, WORKERS_MODULES)
+
+    def close(self) -> None:
+        """Stop the workers."""
+        self._local.close()
+        if self._cluster:
+            self._cluster.close()
+            self._cluster = None
 
     def load(self, file: Path) -> ImportFailure | None:
         self._tried.append(file.resolve())
@@ -80,6 +100,7 @@ class Session:
     def select(self) -> list[str]:
         """Load the selection's files, and return the ids that are stated there and match."""
         files = self.request.selection.files()
+        self.warm_up(files)
         for file in files:
             _require_readable_name(file)
             self.load(file)
@@ -101,14 +122,18 @@ class Session:
         used: Collection[tuple[str, str]],
     ) -> Run:
         """Add what has finished to the reports, and return that alone. `used` are versions."""
-        with interrupts_deferred():
+        with interrupts_deferred(), closing(self):
             sources = self._sources()
             run = merge(Run(claims=()), self._assemble(selected, results), sources)
             run = replace(run, versions=versions_among(used))
             compared_with = self.request.baseline
             is_own = compared_with is not None and self.output.is_results(compared_with)
             self._memory.save(run.claims)
-            whole = self.output.update(run, sources, self.baseline if is_own else None)
+            if run.partial:
+                # The workers may be busy for long, or have been told to stop as we were.
+                self.close()
+            draw = partial(drawings, memory=self._memory, pool=None if run.partial else self._local)
+            whole = self.output.update(run, sources, self.baseline if is_own else None, draw)
             self._memory.prune({*(claim.id for claim in whole.claims), *whole.unfinished})
         return run
 

@@ -13,22 +13,23 @@ _TERMINATING = [s for s in signal.Signals if s.name in ("SIGTERM", "SIGHUP", "SI
 def termination_as_interrupt() -> AbstractContextManager[None]:
     """A signal that is ignored, as under nohup, or that another program handles, is left so."""
     fatal = [number for number in _TERMINATING if signal.getsignal(number) == signal.SIG_DFL]
-    return _handling(fatal, signal.default_int_handler)
+    return handling(fatal, signal.default_int_handler)
 
 
 @contextmanager
 def interrupts_deferred() -> Iterator[None]:
     """A CI runner sends a second signal, and people press Ctrl-C twice."""
     received: list[int] = []
-    with _handling([signal.SIGINT, *_TERMINATING], lambda number, _: received.append(number)):
+    with handling([signal.SIGINT, *_TERMINATING], lambda number, _: received.append(number)):
         yield
     if received:
         signal.raise_signal(received[0])
 
 
 @contextmanager
-def _handling(
-    numbers: Iterable[signal.Signals], handler: Callable[[int, FrameType | None], object]
+def handling(
+    numbers: Iterable[signal.Signals],
+    handler: Callable[[int, FrameType | None], object] | signal.Handlers,
 ) -> Iterator[None]:
     with ExitStack() as restoring:
         # Python lets no other thread handle signals.

@@ -1,7 +1,7 @@
 """Results as plain lines of text, for a terminal or a failed test."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,14 @@ def closing_words(run: Run, out: Path, notes: Iterable[str]) -> str:
     return printable("\n".join(lines))
 
 
+def verdict_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[str]:
+    for id in {**after, **before}:
+        if id not in before:
+            yield f"{id}: new, {after[id]}"
+        elif before[id] != after.get(id):
+            yield f"{id}: was {before[id]}, now {after.get(id, 'gone')}"
+
+
 def file_warnings(warnings: Iterable[FileWarning]) -> list[str]:
     return [printable(f"warning: {w.file}:{w.line}: {w.message}") for w in warnings]
 
@@ -91,8 +99,8 @@ def _problems(run: Run) -> Iterator[str]:
     for change in run.baseline.changes if run.baseline else ():
         yield f"{'REGRESSION' if change.regression else 'changed'}: {change.id}: {change.message}"
     if run.partial:
-        how = "--reuse, and without --fresh or --cold"
-        yield f"PARTIAL: {len(run.unfinished)} unfinished. To resume, run it again with {how}."
+        how = "with --reuse, in place of any --fresh or --cold"
+        yield f"PARTIAL: {len(run.unfinished)} unfinished. The same command resumes the run {how}."
 
 
 def _reuse(run: Run) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Processes that run one task at a time, and are killed if it outlasts its time."""
 
+import gc
 import importlib
 import multiprocessing
 import os
@@ -11,7 +12,7 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -70,6 +71,11 @@ def allow_deep_trees() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
 
 
+def collect_seldom() -> None:
+    """Trees and polynomials are many small objects with no cycles, which the collector rescans."""
+    gc.set_threshold(50_000, 20, 100)
+
+
 def completed(
     pool: Pool, tasks: Iterable[tuple[Label, Task] | None]
 ) -> Iterator[tuple[Label, Outcome]]:
@@ -107,6 +113,12 @@ class Processes:
                 return Outcome(error=_describe(error))
         return Outcome(error=f"its process died {_ATTEMPTS} times.\n{cause}")
 
+    def warm_up(self, modules: Iterable[str]) -> None:
+        with self._lock:
+            if not (self._closed or self._idle or self._busy):
+                self._idle.append(executor := _new_executor())
+                executor.submit(_import, *modules)
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -143,17 +155,35 @@ class LocalPool:
 
         self._jobs: int = jobs or cpu_count()
         self._threads = ThreadPoolExecutor(self._jobs)
-        self._processes = Processes()
+        self.processes = Processes()
 
     def capacity(self) -> int:
         return self._jobs
 
     def submit(self, task: Task) -> Future[Outcome]:
-        return self._threads.submit(self._processes.run, task)
+        return self._threads.submit(self.processes.run, task)
 
     def close(self) -> None:
-        self._processes.close()
+        self.processes.close()
         self._threads.shutdown()
+
+
+@contextmanager
+def safe_path() -> Iterator[None]:
+    """For starting an interpreter."""
+    inherited = os.environ.get(_SAFE_PATH)
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        del os.environ[_SAFE_PATH]
+        os.environ.update({_SAFE_PATH: inherited} if inherited else {})
+
+
+def warm_up(pool: Pool, modules: Iterable[str]) -> None:
+    """If the pool starts processes, start one ahead of its first task, and have it import these."""
+    if isinstance(pool, LocalPool):
+        pool.processes.warm_up(modules)
 
 
 def _new_executor() -> Any:
@@ -168,16 +198,11 @@ def _new_executor() -> Any:
     # A daemon, as a Dask worker is, may not have children lest they outlive it. Ours do not.
     multiprocessing.current_process().daemon = False
     # loky's helper processes take no environment but ours, and start with the first task.
-    inherited = os.environ.get(_SAFE_PATH)
-    os.environ[_SAFE_PATH] = "1"
-    try:
+    with safe_path():
         executor = ProcessPoolExecutor(
             1, initializer=_prepare, initargs=(os.getpid(),), env=_ONE_THREAD | {_SAFE_PATH: "1"}
         )
         executor.submit(os.getpid)
-    finally:
-        del os.environ[_SAFE_PATH]
-        os.environ.update({_SAFE_PATH: inherited} if inherited else {})
     return executor
 
 
@@ -186,6 +211,7 @@ def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
     allow_deep_trees()
+    collect_seldom()
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
@@ -200,8 +226,9 @@ def _exit_with(parent: int) -> None:
     os._exit(1)
 
 
-def _import(module: str) -> None:
-    importlib.import_module(module)
+def _import(*modules: str) -> None:
+    for module in modules:
+        importlib.import_module(module)
 
 
 def _call(task: Task) -> Outcome:

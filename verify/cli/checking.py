@@ -1,0 +1,77 @@
+"""A run in a terminal, once or under a watch: a progress bar, then a table and a summary."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
+from rich.table import Column, Table
+from rich.text import Text
+
+from verify.results import FALSIFIED, ClaimResult, Run
+from verify.results.files import InputError
+from verify.run.session import Session
+from verify.run.summary import closing_words, evidence, file_warnings, printable
+
+_LONGEST_EVIDENCE = 160
+
+
+def require_claims(session: Session, selected: Sequence[str]) -> None:
+    catalogue, selection = session.catalogue, session.request.selection
+    if not (selected or catalogue.failures or session.vanished()):
+        matching = f" match -k {selection.keyword!r}" if catalogue.entries else " were found"
+        problem = f"no claims{matching} in {', '.join(map(str, selection.paths))}."
+        raise InputError("\n".join([problem, *file_warnings(catalogue.warnings)]))
+
+
+def check(
+    session: Session,
+    selected: Sequence[str],
+    show: Callable[[Run], None],
+    is_unwanted: Callable[[], bool] = lambda: False,
+) -> Run:
+    """Whatever stops the run, what has finished is reported and shown, unless it is unwanted."""
+    entries = session.needed(selected)
+    errors = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
+    campaign = session.campaign()
+    try:
+        with bar:
+            task = bar.add_task("Checking claims", total=len(entries))
+            for done in campaign.run(entries):
+                bar.update(task, completed=done)
+    except BaseException:
+        if not is_unwanted():
+            show(session.finish(selected, campaign.results, campaign.versions))
+        raise
+    show(run := session.finish(selected, campaign.results, campaign.versions))
+    return run
+
+
+def show(
+    session: Session, run: Run, claims: Sequence[ClaimResult], news: Iterable[str] = ()
+) -> None:
+    _table(claims)
+    print("\n" + closing_words(run, session.output.folder, [*news, *session.output.notes]))
+
+
+def _table(claims: Sequence[ClaimResult]) -> None:
+    console = Console(highlight=False, markup=False, emoji=False)
+    if not console.is_terminal:
+        # A log has no edge to wrap at.
+        console.width = 1000
+    whole = (Column(name, no_wrap=True) for name in ("Claim", "Verdict", "Expected"))
+    table = Table(*whole, Column("Evidence", overflow="fold"), box=None, pad_edge=False)
+    for claim in claims:
+        colour = "magenta" if claim.verdict in FALSIFIED else "green" if claim.certificate else ""
+        expected = "yes, an erratum" if claim.kind == "erratum" else "yes"
+        reason = Text(printable("reused: " * bool(claim.reused) + evidence(claim)))
+        reason.truncate(_LONGEST_EVIDENCE, overflow="ellipsis")
+        table.add_row(
+            Text(printable(claim.id)),
+            Text(claim.verdict, colour),
+            Text(expected) if claim.as_expected else Text("NO", "bold red"),
+            reason,
+        )
+    if claims:
+        console.print(table)

@@ -1,0 +1,87 @@
+"""Typesetting the claims of a sheet. It loads the kernel, so it is imported only when needed."""
+
+import hashlib
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from markupsafe import Markup
+
+from verify.language.naming import defined_names
+from verify.language.node import Node
+from verify.language.statement import Statement
+from verify.language.storage import TableWriter
+from verify.language.typesetting import atoms, context, values
+from verify.language.typesetting.boxes import html
+from verify.language.typesetting.labels import Labels, look
+from verify.language.typesetting.layout import continuation, formula, laid_out
+from verify.report import wording
+from verify.report.argument import HOW_TO_READ_SUMS, argument
+from verify.report.exports import export
+from verify.report.sheets import Definition, Drawing, Drawings, Formula, Link, Sheet
+from verify.report.templating import environment
+from verify.results import ClaimResult
+
+_MOST_PASSAGES = 80
+
+
+def draw(sheet: Sheet) -> Drawings:
+    stated = [(claim, claim.stated()) for claim in sheet.claims]
+    labels = Labels(*(part for _, statement in stated for part in statement.parts))
+    assumed = {claim.id: claim for claim in sheet.assumed}
+    return {claim.id: _drawing(claim, statement, labels, assumed) for claim, statement in stated}
+
+
+def _drawing(
+    claim: ClaimResult, statement: Statement, labels: Labels, assumed: Mapping[str, ClaimResult]
+) -> Drawing:
+    def typeset(node: Node) -> Formula:
+        return Formula(_identity(node), html(formula(node, labels)))
+
+    link = None
+    if claim.chain:
+        relation = statement.conclusions[0]
+        rest = Formula(_identity(relation.args[1]), html(continuation(relation, labels)))
+        link = Link(typeset(relation.args[0]), rest)
+    evidence, violation = _macros("evidence.html"), wording.violation_of(claim)
+    told = argument(claim, assumed, _MOST_PASSAGES, labels)
+    return Drawing(
+        variables=tuple(look(labels.show(variable).name) for variable in statement.variables),
+        ranges=tuple(map(html, context.ranges(statement.variables, labels))),
+        definitions=tuple(map(_definition, context.definitions(statement.parts, labels))),
+        hypotheses=tuple(map(typeset, statement.hypotheses)),
+        conclusions=tuple(html(formula(part, labels)) for part in statement.conclusions),
+        link=link,
+        witness=str(evidence.witness(claim, statement, labels, violation)) if violation else "",
+        residual=html(formula(claim.residual.tree(), labels)) if claim.residual else "",
+        steps=told.steps if told else 0,
+        proof=str(_macros("proof.html").proof(told)) if told else "",
+        trials="" if violation else str(evidence.trials(claim, labels)),
+        export=export(claim, told),
+    )
+
+
+def _definition(node: Node) -> Definition:
+    names = tuple(map(look, defined_names(node)))
+    return Definition(_identity(node), names, tuple(map(html, context.unfolded(node))))
+
+
+def _identity(node: Node) -> str:
+    table = TableWriter()
+    table.add(node)
+    return hashlib.sha256(repr(table.rows).encode()).hexdigest()[:32]
+
+
+@cache
+def _macros(template: str) -> Any:
+    templates = environment()
+    templates.filters.update(
+        math=lambda line: Markup(html(line)),
+        laid_out=laid_out,
+        name=lambda name, labels: atoms.name(labels.of_variable(name)),
+        about=atoms.approximately,
+        value=values.value,
+        definition=_definition,
+    )
+    templates.globals.update(how_to_read_sums=HOW_TO_READ_SUMS, assignment=values.assignment)
+    return templates.get_template(template).module

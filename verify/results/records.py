@@ -138,6 +138,8 @@ class ClaimResult:
     depends_on_refuted: tuple[str, ...] = ()
     # Positions, from 0, among the statement's hypotheses.
     unused_hypotheses: tuple[int, ...] = ()
+    # How many of the proof's identities SymPy also expanded, on small explicit matrices.
+    expansions: int = 0
     residual: Residual | None = None
 
     findings: Findings = field(default_factory=Findings)

@@ -14,6 +14,10 @@ from verify.run.workers import Task
 PROOF_ENGINE, NUMERIC_ENGINE = "verify.prove.search", "verify.refute.search"
 
 
+class DisputedCertificateError(InvalidCertificateError):
+    """The kernel accepts a certificate, and SymPy finds one of its identities false."""
+
+
 @dataclass(frozen=True)
 class Checked:
     """A stored certificate that the kernel accepted, and what the kernel said of it."""
@@ -23,6 +27,7 @@ class Checked:
     cited: tuple[Statement, ...] = ()
     library: tuple[LibraryFact, ...] = ()
     unused_hypotheses: tuple[int, ...] = ()
+    expansions: int = 0
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,8 @@ class Attempt:
     residual: Residual | None = None
     warnings: tuple[str, ...] = ()
     timed_out: bool = False
+    # A fault of this program that the search brought to light.
+    error: str = ""
 
 
 def to_prove(claim: Claim) -> Claim:
@@ -61,6 +68,7 @@ def numeric_task(claim: Claim, options: Options, seconds: float) -> Task:
 
 def check_certificate(statement: Statement, certificate: Any) -> Checked:
     """Have the kernel check a certificate in its stored form, which is the form replay will see."""
+    from verify.audit.identities import DisagreementError, audit
     from verify.kernel.checker import check
     from verify.kernel.library import LIBRARY
     from verify.kernel.storage import proof_from_json
@@ -68,6 +76,10 @@ def check_certificate(statement: Statement, certificate: Any) -> Checked:
 
     proof = proof_from_json(certificate)
     theorem = check(statement, proof)
+    try:
+        expansions = audit(statement, proof)
+    except DisagreementError as error:
+        raise DisputedCertificateError(f"the cross-check failed: {error}") from error
     unused = unused_hypotheses(statement, proof)
     return Checked(
         certificate,
@@ -78,6 +90,7 @@ def check_certificate(statement: Statement, certificate: Any) -> Checked:
             for name in theorem.library
         ),
         tuple(place for place, part in enumerate(statement.hypotheses) if part in unused),
+        expansions,
     )
 
 
@@ -90,6 +103,8 @@ def _prove(claim: Claim, deadline: float) -> Attempt:
     if (proof := outcome.proof) is not None:
         try:
             return Attempt(check_certificate(claim.statement, proof_to_json(proof)))
+        except DisputedCertificateError as error:
+            return Attempt(error=f"The proof that was found is withheld, as {error}.")
         except InvalidCertificateError as error:
             return Attempt(warnings=(f"The kernel rejected the proof that was found: {error}",))
     if time.monotonic() >= deadline:

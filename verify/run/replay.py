@@ -17,7 +17,7 @@ from verify.language.statement import MAX_DEPTH, Statement
 from verify.refute.findings import Certification, Witness
 from verify.results import ClaimResult, Run
 from verify.run import structure
-from verify.run.engines import Attempt, Checked, check_certificate
+from verify.run.engines import Attempt, Checked, DisputedCertificateError, check_certificate
 from verify.run.verdicts import Evidence, cited_first, reconcile, with_first_broken
 from verify.run.workers import Pool, Task, completed
 
@@ -146,6 +146,8 @@ def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
     if record.certificate is not None:
         try:
             checked = _worded_as_in(record, check_certificate(statement, record.certificate))
+        except DisputedCertificateError as error:
+            problems.append(str(error))
         except (InvalidCertificateError, StatementError) as error:
             problems.append(f"the kernel rejects its certificate: {error}")
     if stored := record.findings.violation:

@@ -92,6 +92,7 @@ def reconcile(
         axioms=tuple(id for id in unproved if settled[id].kind == "axiom"),
         depends_on_refuted=refuted,
         unused_hypotheses=checked.unused_hypotheses if checked else (),
+        expansions=checked.expansions if checked else 0,
         residual=attempt.residual,
         findings=findings,
         cause=cause,

@@ -48,7 +48,8 @@ class ProofSearch:
             return
         self.attempt = Attempt(timed_out=True) if outcome.killed else outcome.value
         self.answer = Answer(self.attempt, outcome.elsewhere)
-        if not self.attempt.timed_out:
+        self.error = self.attempt.error
+        if not (self.attempt.timed_out or self.error):
             self._journal.write([self.answer])
 
 

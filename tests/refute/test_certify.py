@@ -186,3 +186,21 @@ def test_a_continuous_law_is_rejected_only_when_it_is_wrong():
     assert status(inside >= 0.9, {"p": "1"}) == "rejected"
     assert status(inside <= 0.5, {"p": "1"}) == "rejected"
     assert status(inside >= 0.6826, {"p": "1"}) == "undecided"
+
+
+def test_inner_loops_share_only_what_an_outer_loop_leaves_alone():
+    i, j = index("i j")
+
+    def step(add_up, time, state):
+        return add_up(i, lambda i: add_up(j, lambda j: (i + 2 * j) ** 2 * state + time * j - i))
+
+    def in_language(bound, term):
+        return summation(bound, 0, 2, term(bound))
+
+    expected = 1
+    for time in range(3):
+        expected = step(lambda _, term: sum(map(term, range(3))), time, expected)
+    run = recurrence("a", x, lambda t, a: step(in_language, t, a))
+    assert status(run[3] == expected, {"x": "1"}) == "holds"
+    triple = in_language(t, lambda t: step(in_language, t, x))
+    assert status(triple == 333, {"x": "1"}) == "holds"

@@ -70,6 +70,9 @@ class Floats(Arithmetic):
     def signs(self, x: Array) -> Array:
         return _SIGNS.take(_LAST_OF_SIGN.searchsorted(x))
 
+    def has_gaps(self, x: Array) -> bool:
+        return bool(some(np.isnan(x)))
+
     def is_zero(self, x: Array) -> Array:
         return x == 0
 
@@ -106,7 +109,7 @@ class Floats(Arithmetic):
         self._turn += 1
         factors = self._factors[self._turn % _PATTERNS]
         if length == self._points:
-            return x * factors
+            return np.multiply(x, factors, x)
         # A mean or an integral repeats the whole batch for each of its outcomes or nodes.
         return (x.reshape(-1, self._points) * factors).reshape(x.shape)
 

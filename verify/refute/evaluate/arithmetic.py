@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from verify.enclosure.real import AT_ZERO
+from verify.enclosure.real import AT_ZERO, NO_VALUE
 
 Array: TypeAlias = Any
 # Whether any entry is true. It is several times quicker than `any` on a short array.
@@ -85,6 +85,10 @@ class Arithmetic(ABC):
     def total(self, vector: Array) -> Array:
         return np.add.reduce(vector)
 
+    def has_gaps(self, x: Array) -> bool:
+        """Whether some entry may have no value."""
+        return bool(some(self.signs(x) & NO_VALUE))
+
     def is_zero(self, x: Array) -> Array:
         return self.signs(x) == AT_ZERO
 
@@ -113,5 +117,5 @@ class Arithmetic(ABC):
         return x
 
     def rounded(self, x: Array, whole: bool = False) -> Array:
-        """The last step of every operation that can lose accuracy or gain length."""
+        """The last step of every operation that can lose accuracy or gain length. May reuse x."""
         return x

@@ -17,6 +17,8 @@ Rule: TypeAlias = Callable[["Scope", Node], Any]
 
 _WORK_PER_NODE = 6
 _MOST_ENTRIES = 1 << 23
+# Values are shared between the turns of an outer loop only below this index, to bound the memory.
+_SHARED_POSITIONS = 64
 
 
 @dataclass
@@ -58,7 +60,7 @@ class Setting:
 class Scope(dict[Node, Any]):
     """Maps a node to its value. What its own variables do not affect is left to its parent."""
 
-    __slots__ = ("_bound", "_parent", "arithmetic", "setting", "tables")
+    __slots__ = ("_bound", "_parent", "_position", "arithmetic", "setting", "tables")
 
     def __init__(
         self, setting: Setting, values: Mapping[Node, Any], parent: Scope | None = None
@@ -66,25 +68,55 @@ class Scope(dict[Node, Any]):
         self.update(values)
         self.setting, self.arithmetic = setting, setting.arithmetic
         self._parent, self._bound = parent, frozenset(values if parent is not None else ())
+        # If it binds nothing but an index, and that is small: its value.
+        self._position: int | None = None
         # What loops have computed so far, by index.
         self.tables: dict[Any, Any] = {}
 
     def __missing__(self, node: Node) -> Any:
-        if self._parent is not None and self._bound.isdisjoint(node.free):
-            value = self._parent[node]
-        else:
-            setting = self.setting
-            value = setting.rules.get(node.op, refuse)(self, node)
-            entries = value.size if type(value) is np.ndarray else 1
-            setting.meter.spend(_WORK_PER_NODE + entries * self.arithmetic.cost)
+        parent, table = self._parent, None
+        if parent is not None:
+            if self._bound.isdisjoint(node.free):
+                value = self[node] = parent[node]
+                return value
+            if self._position is not None and parent._parent is not None:
+                table = self._shared(node)
+                if table is not None and node in table:
+                    value = self[node] = table[node]
+                    return value
+        setting = self.setting
+        value = setting.rules.get(node.op, refuse)(self, node)
+        entries = value.size if type(value) is np.ndarray else 1
+        setting.meter.spend(_WORK_PER_NODE + entries * self.arithmetic.cost)
         self[node] = value
+        if table is not None:
+            table[node] = value
         return value
+
+    def _shared(self, node: Node) -> dict[Node, Any] | None:
+        """Where to keep a value that ignores an outer loop, as a kernel's entry does a run's time.
+
+        The value is fixed by the indices met on the way up, and by the scope where that way ends.
+        """
+        scope, ignores_one = self, False
+        indices: list[tuple[frozenset[Node], int]] = []
+        while scope._parent is not None:
+            if scope._bound.isdisjoint(node.free):
+                ignores_one = True
+            elif scope._position is None:
+                break
+            else:
+                indices.append((scope._bound, scope._position))
+            scope = scope._parent
+        return scope.tables.setdefault(tuple(indices), {}) if ignores_one else None
 
     def bind(self, values: Mapping[Node, Any]) -> Scope:
         return Scope(self.setting, values, self)
 
     def at_index(self, index: Node, position: int) -> Scope:
-        return Scope(self.setting, {index: self.arithmetic.constant(position)}, self)
+        step = Scope(self.setting, {index: self.arithmetic.constant(position)}, self)
+        step._position = position if abs(position) < _SHARED_POSITIONS else None
+        return step
 
     def outermost(self, variables: Iterable[Node]) -> Scope:
         """The oldest scope in which these variables have the values that they have here."""

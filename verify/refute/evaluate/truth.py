@@ -16,6 +16,7 @@ from verify.refute.evaluate.arithmetic import Array
 
 TRUE, FALSE, UNDEFINED = 1, 2, 4
 UNKNOWN = TRUE | FALSE | UNDEFINED
+_STATES = np.uint8(8)
 NO_MARGIN = np.array([np.nan])
 
 
@@ -57,17 +58,21 @@ _EITHER = _NEGATED[_IN_ORDER[_NEGATED[:, None], _NEGATED]]
 _ENTRIES = _table(_both_evaluated, 8, 8)
 
 
+def _look_up(table: Array, row: Array, column: Array) -> Array:
+    return table.take(row * _STATES + column)
+
+
 def negation(truth: Truth) -> Truth:
     return Truth(_NEGATED.take(truth.state), -truth.margin)
 
 
 def conjunction(left: Truth, right: Truth) -> Truth:
     """Read left to right: the right side need not be defined where the left is false."""
-    return Truth(_IN_ORDER[left.state, right.state], np.fmin(left.margin, right.margin))
+    return Truth(_look_up(_IN_ORDER, left.state, right.state), np.fmin(left.margin, right.margin))
 
 
 def disjunction(left: Truth, right: Truth) -> Truth:
-    return Truth(_EITHER[left.state, right.state], np.fmax(left.margin, right.margin))
+    return Truth(_look_up(_EITHER, left.state, right.state), np.fmax(left.margin, right.margin))
 
 
 def at_every_entry(entries: Truth) -> Truth:
@@ -75,7 +80,7 @@ def at_every_entry(entries: Truth) -> Truth:
     states = entries.state.reshape(-1, entries.state.shape[-1])
     while len(states) > 1:
         half = (len(states) + 1) // 2
-        states = _ENTRIES[states[:half], states[-half:]]
+        states = _look_up(_ENTRIES, states[:half], states[-half:])
     return Truth(states[0], np.fmin.reduce(entries.margin.reshape(-1, entries.margin.shape[-1])))
 
 

@@ -17,11 +17,12 @@ from verify.refute.evaluate.scope import Rule, Scope, refuse
 from verify.refute.evaluate.truth import Truth
 
 _WORK_PER_RELATION = 25
+_FINE = np.zeros(1, np.uint8)
 
 
 def requiring(scope: Scope, value: Array, possible: Array) -> Array:
     """The value, missing at each point where some entry with these possibilities may be."""
-    if not some(possible & NO_VALUE):
+    if possible is _FINE or not some(possible & NO_VALUE):
         return value
     possible, arithmetic = possible.reshape(-1, possible.shape[-1]), scope.arithmetic
     # Where a position is unknown the value is a stand-in's, so even its absence shows nothing.
@@ -29,13 +30,20 @@ def requiring(scope: Scope, value: Array, possible: Array) -> Array:
     return np.where((possible == NO_VALUE).any(axis=0), arithmetic.undefined, doubtful)
 
 
+def _needing(scope: Scope, value: Array, part: Array) -> Array:
+    arithmetic = scope.arithmetic
+    return requiring(scope, value, arithmetic.signs(part)) if arithmetic.has_gaps(part) else value
+
+
 def positions(scope: Scope, node: Node, length: float) -> tuple[Array, Array]:
     """An integer as positions below `length`, or 0 where it is none; and what is possible there."""
     value = scope[node]
+    if 0 <= (place := scope.arithmetic.sole_integer(value)) < length:
+        return np.array([place], float), _FINE
     whole = scope.arithmetic.integers(value)
     usable = (whole >= 0) & (whole < length)
     if some(usable) == usable.size:
-        return whole, np.zeros(1, np.uint8)
+        return whole, _FINE
     outside = (whole < 0) | (whole >= length) | (scope.arithmetic.signs(value) == NO_VALUE)
     return np.where(usable, whole, 0), np.where(usable, 0, np.where(outside, NO_VALUE, ANYTHING))
 
@@ -101,9 +109,7 @@ def _entry(scope: Scope, node: Node) -> Array:
     vector = scope[node.args[0]]
     places, possible = positions(scope, node.args[1], len(vector))
     value = requiring(scope, gather(vector, places), possible)
-    if node.args[0].op == "variable":
-        return value
-    return requiring(scope, value, scope.arithmetic.signs(vector))
+    return value if node.args[0].op == "variable" else _needing(scope, value, vector)
 
 
 def _inner(scope: Scope, node: Node) -> Array:
@@ -119,7 +125,7 @@ def _total(scope: Scope, node: Node) -> Array:
 def _guarded(scope: Scope, node: Node) -> Array:
     value = scope[node.args[0]]
     for part in node.args[1:]:
-        value = requiring(scope, value, scope.arithmetic.signs(scope[part]))
+        value = _needing(scope, value, scope[part])
     return value
 
 

@@ -145,6 +145,7 @@ def _both(formula, context):
     return (value, other(*theirs)) if usable else (UNKNOWN, None)
 
 
+@pytest.mark.slow
 @settings(max_examples=400, derandomize=True, database=None, deadline=None)
 @given(_FORMULAS)
 def test_closed_forms_agree_with_mpmath(formula):

@@ -104,6 +104,7 @@ def _is_steady(tree, point):
         ).all()
 
 
+@pytest.mark.slow
 @SEEDED
 @given(SCALARS, POINTS)
 def test_the_three_arithmetics_agree(tree, point):
@@ -114,6 +115,7 @@ def test_the_three_arithmetics_agree(tree, point):
             assert abs(_value(arithmetic, lowered, point)[0] - exact) < 1e-6
 
 
+@pytest.mark.slow
 @SEEDED
 @given(SCALARS, POINTS)
 def test_tidying_and_closed_forms_keep_value_and_domain(tree, point):
@@ -124,6 +126,7 @@ def test_tidying_and_closed_forms_keep_value_and_domain(tree, point):
         assert abs(plain - tidy) < 1e-6
 
 
+@pytest.mark.slow
 @SEEDED
 @given(SCALARS, POINTS)
 def test_definedness_agrees_with_the_conditions(tree, point):
@@ -140,6 +143,7 @@ def test_definedness_agrees_with_the_conditions(tree, point):
         assert signs & NO_VALUE
 
 
+@pytest.mark.slow
 @SEEDED
 @given(SCALARS, POINTS)
 def test_derived_gradients_match_difference_quotients(tree, point):

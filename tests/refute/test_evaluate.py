@@ -62,6 +62,7 @@ def test_integrals_of_scalars_and_vectors():
     assert vector == pytest.approx(np.outer(np.sin(ends), [1, 2]))
 
 
+@pytest.mark.slow
 def test_what_cannot_be_computed_accurately_is_nan():
     rising = gradient_flow(define("f", None, lambda a: -(a**3) / 3), start=rational(1))
     assert evaluate(rising(T), at={T: 0.5}) == pytest.approx(2)
@@ -135,6 +136,7 @@ def test_bad_input_is_named(expression, at, complaint):
         evaluate(expression, at=at)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "false",
     [
@@ -148,6 +150,7 @@ def test_no_witness_rests_on_a_float64_value_and_no_trial_passes(false):
     assert findings.violation is None and findings.trials == 0 and findings.cause
 
 
+@pytest.mark.slow
 def test_a_true_claim_about_a_flow_is_tested():
     path = gradient_flow(risk, start=u)
     findings = search(claim(risk(path(η)) <= risk(u) + 1, trials=5), Options())

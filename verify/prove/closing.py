@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from verify.kernel.certificate import Proof
+from verify.kernel.library.fact import Stage
 from verify.kernel.logic import gap, is_comparison
 from verify.language.node import Node, walk
 from verify.language.operators import ENTRYWISE
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms
-from verify.prove.instances import general as instances
-from verify.prove.instances import norms
+from verify.prove.instances import library, norms, points
+from verify.prove.instances.locality import Locality, Reach, localities
 from verify.prove.programme.combination import DEEP, LINEAR, SQUARES, combine, nearby
 from verify.prove.programme.elimination import eliminate
 from verify.prove.structure import flows, lifting
@@ -39,9 +40,13 @@ class Closing:
 
     def attempts(self) -> Iterator[Proof | None]:
         work = self.work
-        instances.add_subgradients(work, Terms(work.algebra, work.facts), self.quickly)
+        library.add_meanings(work, self.budget, Terms(work.algebra, work.facts), self.quickly)
         yield work.contradiction()
         yield work.then(eliminate(work))
+        for locality in (
+            self.localities if self.locality.reach < Reach.ALL else self.localities[:-1]
+        ):
+            yield from map(work.then, self._along_the_run(locality))
         groups = [self._by_inner_products, self._by_real_analysis]
         for group in groups if self._goal_is_geometric() else [self._by_weights, *groups[::-1]]:
             yield from map(work.then, group())
@@ -60,35 +65,62 @@ class Closing:
 
     @cached_property
     def terms(self) -> Terms:
-        return Terms(
-            self.work.algebra, [*self.work.facts, *instances.subgradient_points(self.work)]
-        )
+        return Terms(self.work.algebra, [*self.work.facts, *points.subgradient_points(self.work)])
 
-    def _gathered(self, branch: Branch, points: Sequence[Node] = ()) -> Branch:
+    @cached_property
+    def localities(self) -> list[Locality]:
+        return localities(self.terms, self.work.goal)
+
+    @property
+    def locality(self) -> Locality:
+        """The widest that is worth trying."""
+        return self.localities[-1]
+
+    def _gathered(self, branch: Branch, locality: Locality, extra: Sequence[Node] = ()) -> Branch:
         for fact in list(filter(flows.is_about_all_times, branch.facts)):
             branch.retire(fact)
-        instances.add_bounds(branch, self.terms)
-        instances.add_point_instances(branch, self.terms, [*self.hinted, *points])
-        norms.add_norm_facts(branch, self.terms, self.hinted)
-        instances.add_vector_facts(branch, self.terms, self.hinted)
+        library.add_stage(branch, Stage.BOUND, self.budget, self.terms.all)
+        points.add_point_instances(branch, self.budget, locality, [*self.hinted, *extra])
+        norms.add_norm_facts(branch, self.budget, self.terms, self.hinted)
+        library.add_sums(branch, self.budget)
         return branch
+
+    def _interpolate(self, branch: Branch, locality: Locality, *, strongest: bool) -> list[Node]:
+        return library.add_interpolation(
+            branch, self.budget, locality, self.hinted, self.quickly, strongest=strongest
+        )
 
     @cached_property
     def plain(self) -> Branch:
         """The branch with the instances of its facts, and of the definitions of its classes."""
-        return self._gathered(self.work.fork())
+        return self._gathered(self.work.fork(), self.locality)
+
+    def _along_the_run(self, locality: Locality) -> Iterator[Proof | None]:
+        """The cheaper programmes, on the few instances that most proofs about a long run need."""
+
+        def by_adding_up() -> Proof | None:
+            chain = self._gathered(self.work.fork(), locality)
+            # Weights grow from the goal, and would take a round to pass each step.
+            chain.goal.update({fact: None for fact in chain.facts if fact not in self.work.facts})
+            return self.search(chain, attempts=LINEAR)
+
+        def by_squares() -> Proof | None:
+            full = self.work.fork()
+            self._interpolate(full, locality, strongest=True)
+            norms.square_lengths(self._gathered(full, locality))
+            return self.search(full, attempts=SQUARES[:2])
+
+        ways = [by_squares, by_adding_up] if locality.has_hub() else [by_adding_up, by_squares]
+        return (way() for way in ways)
 
     def _by_weights(self) -> Iterator[Proof | None]:
         yield self.search(self.plain, attempts=LINEAR)
 
     def _by_inner_products(self) -> Iterator[Proof | None]:
         work, search = self.work, self.search
-        interpolate = partial(
-            instances.add_interpolation, terms=self.terms, hinted=self.hinted, settle=self.quickly
-        )
         full = work.fork()
-        covered = interpolate(full, strongest=True)
-        full = self._gathered(full) if covered else self.plain
+        covered = self._interpolate(full, self.locality, strongest=True)
+        full = self._gathered(full, self.locality) if covered else self.plain
         few_points = bool(covered) and len(self.terms.points(covered)) <= _FEW_POINTS
         if few_points:
             yield search(self.plain, attempts=LINEAR + SQUARES[:1])
@@ -100,8 +132,9 @@ class Closing:
         yield full.then(search(squared, attempts=SQUARES[:2] if few_points else SQUARES))
         if few_points:
             wide = work.fork()
-            interpolate(wide, strongest=False)
-            norms.square_lengths(self._gathered(wide, instances.gradient_steps(work, self.terms)))
+            self._interpolate(wide, self.locality, strongest=False)
+            steps = points.gradient_steps(work, self.terms)
+            norms.square_lengths(self._gathered(wide, self.locality, steps))
             yield search(wide, attempts=LINEAR + SQUARES[:2])
             yield full.then(search(squared, attempts=SQUARES[2:]))
         yield search(full, attempts=DEEP)
@@ -114,4 +147,4 @@ class Closing:
             yield plain.then(refute_scalars(plain, self.budget))
         lifted = self.work.fork()
         if lifting.prove_entrywise(lifted, self.refute):
-            yield self.search(self._gathered(lifted), attempts=LINEAR)
+            yield self.search(self._gathered(lifted, self.locality), attempts=LINEAR)

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from verify.kernel.certificate import Contradiction, Proof
+from verify.kernel.certificate import Cite, Contradiction, Proof
+from verify.kernel.library.fact import Stage
 from verify.kernel.logic import head, is_comparison, negate
 from verify.language.node import Node, walk
 from verify.language.statement import Statement
@@ -13,9 +14,9 @@ from verify.prove.core.branch import Branch
 from verify.prove.core.budget import Budget
 from verify.prove.core.pruning import prune
 from verify.prove.core.terms import Terms
-from verify.prove.instances import general as instances
 from verify.prove.instances import matching
 from verify.prove.instances.indices import instantiate_indices, take_apart
+from verify.prove.instances.library import add_stage, cite
 from verify.prove.programme.combination import Attempt, combine, nearby
 from verify.prove.structure import flows, lifting
 
@@ -92,7 +93,8 @@ class Prover:
         if depth:
             guard_search = partial(self.quickly, depth=depth - 1)
             if thorough:
-                lifting.bound_entries(work, terms)
+                if any(node.op == "entry" for node in walk(*work.goal)):
+                    add_stage(work, Stage.ENTRY, self.budget, terms.all)
                 for fact in [fact for fact in work.facts if fact.op == "or"]:
                     work.resolve(fact, guard_search)
             instantiate_indices(work, work.facts, terms, self.settle, guard_search)
@@ -102,7 +104,7 @@ class Prover:
             if proof := work.contradiction():
                 return proof
         if not thorough:
-            instances.add_bounds(work, terms)
+            add_stage(work, Stage.BOUND, self.budget, terms.all)
             return work.then(combine(nearby(work), self.budget, [Attempt(0, 2)]))
         self._cite(work)
         hinted = self._hints_at(Terms(work.algebra, work.facts).subscripts())
@@ -132,7 +134,7 @@ class Prover:
                     return
                 if lifting.is_lifted(statement, values):
                     lifting.cite_entrywise(work, statement, values, self.settle, self.quickly)
-                elif instances.cite(work, statement, values, self.settle) and work.contradiction():
+                elif cite(work, Cite(statement, values), self.settle) and work.contradiction():
                     return
         take_apart(work)
         new = [fact for fact in work.facts if fact not in before]

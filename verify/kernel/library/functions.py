@@ -1,16 +1,10 @@
 """Facts about classes of functions that follow from their definitions at well-chosen points."""
 
-from verify.kernel.library.fact import Fact, fact
-from verify.language.authoring import declarations as declare
-from verify.language.authoring.algorithms import prox
-from verify.language.authoring.expressions import Expression, build
-from verify.language.authoring.mathematics import bregman, norm
-from verify.language.authoring.properties import (
-    convex,
-    is_subgradient,
-    smooth,
-    strongly_convex,
-)
+from functools import partial
+
+from verify.kernel.library.fact import Fact, Stage, fact
+from verify.language.definitions import has_property
+from verify.language.node import Node, equal, make, p_norm, variable
 
 _INTERPOLATION = (
     "Taylor, Hendrickx and Glineur, Smooth strongly convex interpolation and exact worst-case "
@@ -22,56 +16,77 @@ _NONCONVEX = (
 )
 _PROX = "the optimality condition that defines the proximal point"
 
+upper, lower, step = map(variable, "Lμs")
+grad, subgradient = partial(make, "grad"), partial(has_property, "subgradient")
+meaning = Stage.MEANING.on
 
-def _facts(size: Expression | None) -> dict[str, Fact]:
+
+def _facts(*shape: Node) -> dict[str, Fact]:
     """The facts for functions of a vector of this length, or of a scalar."""
-    x, y, g = declare.reals("x y g") if size is None else declare.vectors("x y g", size)
-    upper, lower, step = declare.reals("L μ s")
-    f = declare.function("f", size)
-    finite = declare.closed_convex("h", size, finite=True)
-    extended = declare.closed_convex("h", size)
-    divergence, change = bregman(f)(x, y), f.grad(x) - f.grad(y)
-    facts = {
-        "smooth_convex_interpolation": fact(
-            divergence >= norm(change) ** 2 / (2 * upper),
-            given=[convex(f), smooth(f, upper), upper > 0],
-            source=_INTERPOLATION,
-        ),
-        "smooth_strongly_convex_interpolation": fact(
+    x, y, g = (variable(letter, "real", *shape) for letter in "xyg")
+    f, norm = variable("f", "differentiable", *shape), p_norm(shape)
+    finite, extended = (variable("h", domain, *shape) for domain in ("convex", "closed_convex"))
+    convex, smooth = has_property("convex", f), has_property("smooth", f, upper, norm)
+    strongly_convex = has_property("strongly_convex", f, lower, norm)
+    divergence, change = make("bregman", f, x, y), grad(f, x) - grad(f, y)
+    inverse = make("inverse_gradient", f, g)
+
+    def interpolation(inequality: Node, *classes: Node, source: str = _INTERPOLATION) -> Fact:
+        use = Stage.INTERPOLATION.on(*classes, *((f(at), grad(f, at), at) for at in (x, y)))
+        return fact(inequality, given=(*classes, upper > 0), source=source, use=use)
+
+    def proximal(h: Node, *classes: Node) -> Fact:
+        point = make("prox", h, step, x)
+        optimal = subgradient(h, point, (x - point) / step)
+        return fact(optimal, given=(step > 0, *classes), source=_PROX, use=meaning(*classes, point))
+
+    return {
+        # The strongest class first.
+        "smooth_strongly_convex_interpolation": interpolation(
             2 * (upper - lower) * (divergence - lower / 2 * norm(x - y) ** 2)
             >= norm(change - lower * (x - y)) ** 2,
-            given=[strongly_convex(f, lower), smooth(f, upper), upper > 0],
-            source=_INTERPOLATION,
+            strongly_convex,
+            smooth,
         ),
-        "smooth_interpolation": fact(
+        "smooth_convex_interpolation": interpolation(
+            divergence >= norm(change) ** 2 / (2 * upper), convex, smooth
+        ),
+        "smooth_interpolation": interpolation(
             divergence + upper / 2 * norm(x - y) ** 2
             >= norm(change + upper * (x - y)) ** 2 / (4 * upper),
-            given=[smooth(f, upper), upper > 0],
+            smooth,
             source=_NONCONVEX,
         ),
         "strongly_convex_is_convex": fact(
-            convex(f), given=[strongly_convex(f, lower), lower >= 0], source="the definitions"
+            convex,
+            given=(strongly_convex, lower >= 0),
+            source="the definitions",
+            use=Stage.WEAKENING.on(strongly_convex),
         ),
-        "tangent_is_only_subgradient": fact(
-            f.grad(x) == g, given=is_subgradient(g, f, x), source="Fermat's rule for f - <g, ·>"
-        ),
+        "prox_of_differentiable": proximal(f, convex),
+        "prox_of_convex": proximal(finite),
+        "prox_of_closed_convex": proximal(extended),
         "chosen_subgradient": fact(
-            is_subgradient(finite.subgradient(x), finite, x), source="the definition"
+            subgradient(finite, x, grad(finite, x)),
+            source="the definition",
+            use=meaning(grad(finite, x)),
+        ),
+        # After the facts that give subgradients, so that it sees them.
+        "tangent_is_only_subgradient": fact(
+            equal(grad(f, x), g),
+            given=subgradient(f, x, g),
+            source="Fermat's rule for f - <g, ·>",
+            use=meaning(subgradient(f, x, g)),
         ),
         "mirror_inverse": fact(
-            build("inverse_gradient", f, g) == x,
-            given=f.grad(x) == g,
+            equal(inverse, x),
+            given=(has_property("mirror_map", f), equal(grad(f, x), g)),
             source="a mirror map's gradient is one to one",
+            use=meaning(inverse, equal(grad(f, x), g)),
         ),
     }
-    for kind, h in {"differentiable": f, "convex": finite, "closed_convex": extended}.items():
-        point = prox(h, x, step)
-        facts[f"prox_of_{kind}"] = fact(
-            is_subgradient((x - point) / step, h, point), given=[step > 0, convex(h)], source=_PROX
-        )
-    return facts
 
 
-FACTS = _facts(declare.dimensions("m")) | {
-    f"{name}_on_the_line": entry for name, entry in _facts(None).items()
+FACTS = _facts(variable("m", "dimension")) | {
+    f"{name}_on_the_line": entry for name, entry in _facts().items()
 }

@@ -1,69 +1,90 @@
 """Facts about sums over coordinates, inner products and norms, in every dimension."""
 
-from verify.kernel.library.fact import fact
-from verify.language.authoring.declarations import any_norm, dimensions, matrix, reals, vectors
-from verify.language.authoring.learning import least_squares
-from verify.language.authoring.mathematics import column_norms, dual, inf, inner, norm, total
-from verify.language.authoring.quantifiers import forall
+from fractions import Fraction
+from functools import partial
 
-n, m = dimensions("n m")
-u, v, w = vectors("u v w", m)
-A = matrix("A", n, m)
-N = any_norm(m)
-b, r = vectors("b", n), reals("r")
-_fit = least_squares(A, b, r)
+from verify.kernel.library.fact import STEP, Stage, fact
+from verify.language.node import equal, inner, make, p_norm, variable
 
-_SUMS = "adding one relation for each of the m >= 1 coordinates"
-_NORM = "the definition of a norm"
+n, m = variable("n", "dimension"), variable("m", "dimension")
+u, v, w, x = (variable(letter, "real", m) for letter in "uvwx")
+A, b, r = variable("A", "real", n, m), variable("b", "real", n), variable("r")
+N, M = variable("N", "norm", m), variable("M", "norm", m)
+l1, l2, largest = p_norm((m,), Fraction(1)), p_norm((m,)), p_norm((m,), "inf")
+total, differ, dual = partial(make, "total"), make("ne", u, v), make("dual", N)
+fit, image = make("least_squares", A, b, r), p_norm((n,))(A @ u)
+spectral, columns = make("operator_norm", A), make("column_norms", A)
+inequality, summing = Stage.INEQUALITY.on, Stage.SUMMING.on
+
+_summed = partial(fact, source="adding one relation for each of the m >= 1 coordinates")
+_of_norms = partial(fact, source="the definition of a norm")
 
 FACTS = {
-    "sum_over_coordinates": fact(total(u) >= 0, given=u >= 0, source=_SUMS),
-    "strict_sum_over_coordinates": fact(total(u) > 0, given=u > 0, source=_SUMS),
-    "equal_inner_products": fact(inner(u, w) == inner(v, w), given=u == v, source=_SUMS),
-    "entry_below_sum": fact(u <= total(u), given=u >= 0, source=_SUMS),
+    "sum_over_coordinates": _summed(total(u) >= 0, given=u >= 0, use=summing(u >= 0)),
+    "strict_sum_over_coordinates": _summed(total(u) > 0, given=u > 0, use=summing(u > 0)),
+    "equal_inner_products": _summed(
+        equal(inner(u, w), inner(v, w)),
+        given=equal(u, v),
+        use=[
+            summing(equal(u, v), at={w: make("fill", 1, m)}),
+            summing(equal(u, v), (inner(w, x), inner(x, w))),
+        ],
+    ),
+    "entry_below_sum": _summed(u <= total(u), given=u >= 0, use=Stage.ENTRY.on(total(u))),
     "entry_below_norms": fact(
-        abs(u) <= norm(u, inf),
-        abs(u) <= norm(u),
-        abs(u) <= norm(u, 1),
+        *(abs(u) <= norm(u) for norm in (largest, l2, l1)),
         source="the definitions of these norms",
+        use=Stage.ENTRY.on(N(u)),
     ),
     "largest_entry": fact(
-        norm(u, inf) <= norm(v, inf), given=abs(u) <= abs(v), source="the definition of this norm"
+        largest(u) <= largest(v),
+        given=abs(u) <= abs(v),
+        source="the definition of this norm",
+        use=inequality(largest(u), largest(v)),
     ),
     "norm_order": fact(
-        norm(u, inf) <= norm(u),
-        norm(u) <= norm(u, 1),
-        norm(u, 1) ** 2 <= m * norm(u) ** 2,
-        norm(u) ** 2 <= m * norm(u, inf) ** 2,
-        norm(u, 1) <= m * norm(u, inf),
+        largest(u) <= l2(u),
+        l2(u) <= l1(u),
+        l1(u) ** 2 <= m * l2(u) ** 2,
+        l2(u) ** 2 <= m * largest(u) ** 2,
+        l1(u) <= m * largest(u),
         source="the equivalence constants of the 1-, 2- and ∞-norms",
+        use=[inequality(l1(u), (l2(u), largest(u))), inequality(largest(u), l2(u))],
     ),
-    "square_nonnegative": fact(inner(u, u) >= 0, source=_SUMS),
-    "square_positive": fact(inner(u - v, u - v) > 0, given=u != v, source=_SUMS),
-    "norm_positive": fact(N(u - v) > 0, given=u != v, source=_NORM),
-    "triangle_inequality": fact(N(u + v) <= N(u) + N(v), source=_NORM),
+    "square_positive": _summed(
+        inner(u - v, u - v) > 0, given=differ, use=Stage.DISTINCT.on(differ)
+    ),
+    "norm_positive": _of_norms(N(u - v) > 0, given=differ, use=Stage.DISTINCT.on(differ, N(w))),
+    "triangle_inequality": _of_norms(N(u + v) <= N(u) + N(v), use=STEP),
     "cauchy_schwarz": fact(
-        inner(u, v) ** 2 <= inner(u, u) * inner(v, v), source="the Cauchy–Schwarz inequality"
+        inner(u, v) ** 2 <= inner(u, u) * inner(v, v),
+        source="the Cauchy–Schwarz inequality",
+        use=inequality(inner(u, v) ** 2),
     ),
     "holder": fact(
-        inner(u, v) <= N(u) * dual(N)(v),
-        -inner(u, v) <= N(u) * dual(N)(v),
+        inner(u, v) <= N(u) * dual(v),
+        -inner(u, v) <= N(u) * dual(v),
         source="Hölder's inequality, which is the definition of the dual norm",
+        use=Stage.LENGTH.on(N(u), M(v), near=(inner(u, v), dual(v))),
     ),
     "least_squares": fact(
-        norm(_fit) ** 2 <= r**2,
-        forall([u, norm(u) ** 2 <= r**2], inner(A @ _fit - b, A @ (u - _fit)) >= 0),
+        l2(fit) ** 2 <= r**2,
+        make("forall", u, l2(u) ** 2 <= r**2, inner(A @ fit - b, A @ (u - fit)) >= 0),
         given=r >= 0,
         source="the optimality condition for a convex function on a convex set",
+        use=Stage.MEANING.on(fit),
     ),
     "spectral_norm": fact(
-        norm(A @ u) <= norm(A) * norm(u),
-        norm(A @ u) ** 2 <= norm(A) ** 2 * norm(u) ** 2,
+        image <= spectral * l2(u),
+        image**2 <= spectral**2 * l2(u) ** 2,
         source="the definition of the spectral norm",
+        use=inequality(spectral, (N(u), A @ u, u)),
     ),
     "longest_column": fact(
-        norm(A @ u) <= norm(column_norms(A), inf) * norm(u, 1),
-        norm(A @ u) ** 2 <= norm(column_norms(A), inf) ** 2 * norm(u, 1) ** 2,
+        image <= largest(columns) * l1(u),
+        image**2 <= largest(columns) ** 2 * l1(u) ** 2,
         source="the triangle inequality on the columns",
+        use=inequality(columns, (N(u), A @ u, u)),
     ),
+    "square_nonnegative": _summed(inner(u, u) >= 0, use=inequality((inner(u, u), u))),
 }

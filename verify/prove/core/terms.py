@@ -1,6 +1,7 @@
 """The terms that a branch speaks of: where instances of its general facts are worth taking."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from verify.kernel.normal_form import Algebra
 from verify.language.definitions import unfold
@@ -8,12 +9,14 @@ from verify.language.node import Node
 from verify.language.operators import Sort
 from verify.language.shapes import is_norm
 
+_EVALUATIONS = {"apply", "grad", "prox"}
+
 
 class Terms:
     """Every subterm outside binders, through definitions and the steps of recurrences."""
 
     def __init__(self, algebra: Algebra, roots: Iterable[Node]) -> None:
-        self.algebra = algebra
+        self.algebra, self.canonical = algebra, cache(algebra.canonical)
         # Each term, with what it unfolds or unrolls to.
         self.all: dict[Node, Node | None] = {}
         for root in roots:
@@ -32,18 +35,25 @@ class Terms:
         """The first of each group of terms with one normal form."""
         found: dict[Node, Node] = {}
         for node in nodes:
-            found.setdefault(self.algebra.canonical(node), node)
+            found.setdefault(self.canonical(node), node)
         return list(found.values())
 
     def spellings(self) -> dict[Node, Node]:
         """For atoms of the normal form, how the author wrote them: x[t + 1], not its formula."""
         found: dict[Node, Node] = {}
-        for node in self.all:
+        for node, meaning in self.all.items():
+            if meaning is not None and meaning.op == "sqrt" and not self.algebra.powers:
+                continue  # with no root among the atoms, there is no call to factor a length
             if node.op in {"at", "apply", "grad", "prox", "named"} and node.sort is Sort.VALUE:
                 atom = len(node.shape) < 2 and self.algebra.only_atom(self.algebra.form(node))
                 if atom and atom.shape == node.shape:
                     found.setdefault(atom, node)
         return found
+
+    def functions(self) -> list[Node]:
+        """Those that are evaluated somewhere, apart from norms."""
+        called = (node.args[0] for node in self.all if node.op in _EVALUATIONS)
+        return [function for function in dict.fromkeys(called) if not is_norm(function)]
 
     def points(self, functions: Iterable[Node]) -> list[Node]:
         """Where any of these functions is evaluated."""
@@ -51,7 +61,7 @@ class Terms:
         return self.distinct(
             node if node.op == "prox" else node.args[1]
             for node in self.all
-            if node.op in {"apply", "grad", "prox"} and node.args[0] in wanted
+            if node.op in _EVALUATIONS and node.args[0] in wanted
         )
 
     def subscripts(self) -> list[Node]:

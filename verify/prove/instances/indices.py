@@ -10,7 +10,7 @@ from verify.language.operators import INTEGER_DOMAINS, RELATIONS
 from verify.language.shapes import is_integer
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.terms import Terms
-from verify.prove.instances.general import instantiate
+from verify.prove.instances.points import instantiate
 
 
 def take_apart(branch: Branch) -> None:

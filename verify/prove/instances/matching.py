@@ -1,11 +1,12 @@
-"""Finds values for a cited statement's variables at which it speaks of a branch's terms."""
+"""Matches patterns to terms, and finds where a cited claim speaks of a branch's terms."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
 from verify.language.definitions import unfold
 from verify.language.node import Node
-from verify.language.operators import Sort
+from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.shapes import is_integer, is_norm
 from verify.language.statement import Statement
 
 Binding = dict[Node, Node]
@@ -30,43 +31,62 @@ _PLAIN = {
 
 
 def match(
-    pattern: Node, term: Node, binding: Binding, known: Known, fixed: frozenset[Node] = frozenset()
+    pattern: Node,
+    term: Node,
+    binding: Binding,
+    known: Known,
+    fixed: frozenset[Node] = frozenset(),
+    *,
+    entrywise: bool = True,
 ) -> Binding | None:
     """Extend `binding` so that the pattern becomes the term. Variables in `fixed` stay themselves.
 
-    A real scalar may take a vector, which stands for each of its entries in turn.
+    With `entrywise`, a real scalar may take a vector, which stands for each of its entries in turn.
     """
     if pattern.op == "variable" and pattern not in fixed:
         if pattern in binding:
             return binding if binding[pattern] is term else None
         sizes = term.inputs[0] if pattern.inputs and term.inputs else term.shape
         lifted = pattern.domain in {"real", "positive"} and not pattern.shape and len(sizes) == 1
-        if pattern.sort is not term.sort or (len(pattern.args) != len(sizes) and not lifted):
+        if len(pattern.args) != len(sizes) and not (entrywise and lifted):
+            return None
+        if not _is_of_kind(term, pattern):
             return None
         pairs = zip(pattern.args, sizes, strict=False)
         binding = binding | {pattern: term}
     elif (pattern.op, pattern.data, len(pattern.args)) == (term.op, term.data, len(term.args)):
         pairs = zip(pattern.args, term.args, strict=True)
         fixed = fixed | frozenset(pattern.bound)
+    elif (meaning := known.get(term)) is None:
+        return None
     else:
-        meaning = known.get(term)
-        return None if meaning is None else match(pattern, meaning, binding, known, fixed)
+        return match(pattern, meaning, binding, known, fixed, entrywise=entrywise)
     for part, other in pairs:
-        extended = match(part, other, binding, known, fixed)
+        extended = match(part, other, binding, known, fixed, entrywise=entrywise)
         if extended is None:
             return None
         binding = extended
     return binding
 
 
-def extend(bindings: Iterable[Binding], pattern: Node, known: Known) -> Iterator[Binding]:
+def _is_of_kind(term: Node, variable: Node) -> bool:
+    """Rules out early most of the values that the kernel would refuse for this variable."""
+    if variable.domain in INTEGER_DOMAINS:
+        return is_integer(term)
+    if variable.domain == "norm":
+        return is_norm(term)
+    is_like = not variable.inputs or term.op == "lambda" or term.domain == variable.domain
+    return is_like and variable.sort is term.sort
+
+
+def _extend(bindings: Iterable[Binding], pattern: Node, known: Known) -> Iterator[Binding]:
     alike = [term for term in known if term.op == pattern.op]
     for binding in bindings:
         found = (match(pattern, term, binding, known) for term in alike)
         yield from (extended for extended in found if extended is not None)
 
 
-def triggers(statement: Statement) -> list[Node]:
+def _patterns(statement: Statement) -> list[Node]:
     """The distinctive subterms of the conclusions, those with most variables first."""
     found: dict[Node, None] = {}
 
@@ -88,13 +108,13 @@ def instances(
 ) -> list[tuple[Node, ...]]:
     """Values for the statement's variables: as they stand, then wherever its terms fit."""
     in_scope = set(scope)
-    whole = [b for goal in statement.conclusions for b in extend([{}], goal, known)]
+    whole = [b for goal in statement.conclusions for b in _extend([{}], goal, known)]
     bindings: list[Binding] = [{}]
-    for pattern in [h for h in statement.hypotheses if h.op == "property"] + triggers(statement):
+    for pattern in [h for h in statement.hypotheses if h.op == "property"] + _patterns(statement):
         grown: list[Binding] = []
         for binding in bindings:
             is_open = any(variable not in binding for variable in pattern.free)
-            grown += (is_open and list(extend([binding], pattern, known))) or [binding]
+            grown += (is_open and list(_extend([binding], pattern, known))) or [binding]
         bindings = grown[:_MOST_INSTANCES]
 
     def completions(binding: Binding) -> Iterator[tuple[Node, ...]]:

@@ -1,17 +1,18 @@
 """Bounds from the library for each transcendental atom, which then counts as a variable."""
 
-from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import combinations, permutations
 from math import ceil, floor
 
 from verify.kernel.certificate import Contradiction, Proof
+from verify.kernel.library.fact import Stage
 from verify.kernel.ratios import Ratio
-from verify.language.node import ONE, PI, ZERO, Node
+from verify.language.node import PI
+from verify.prove.instances.triggers import Scene
 from verify.prove.scalar.boxes import by_evaluation
-from verify.prove.scalar.case import Case, StuckError
-from verify.prove.scalar.forms import nested_atoms, transcendentals, unknowns_of
+from verify.prove.scalar.case import FAILURES, Case, StuckError
+from verify.prove.scalar.forms import atoms_of, nested_atoms, transcendentals, unknowns_of
 from verify.prove.scalar.positivity import by_products, by_squares
 from verify.prove.scalar.samples import constant_value, fraction_of
 
@@ -21,53 +22,27 @@ _DENOMINATOR = 10**4
 
 def by_library_bounds(case: Case, thorough: bool = True) -> Proof:
     """Add bounds in rounds, and after each look for a polynomial certificate."""
-    atoms = transcendentals(case.algebra, *(constraint.form for constraint in case.constraints))
-    if len(atoms) > _MOST_ATOMS:
+    forms = [constraint.form for constraint in case.constraints]
+    if len(transcendentals(case.algebra, *forms)) > _MOST_ATOMS:
         raise StuckError
     linear = partial(by_products, most_columns=2500 if thorough else 400)
     semidefinite = partial(by_squares, least_work=0, most_work=150)
-    for instances in (_single, _pairs, _doubles):
+    scene = Scene(
+        case.algebra,
+        case.budget,
+        dict.fromkeys(filter(unknowns_of, atoms_of(case.algebra, *forms))),
+    )
+    for stage in (Stage.ESTIMATE, Stage.COMPARISON):
         before = case.domain
-        for name, values in instances(atoms):
-            case.domain += tuple(case.read(case.cite(name, **values)))
+        for citation in scene.informative(scene.citations(stage)):
+            with suppress(*FAILURES):  # its hypotheses need not hold here
+                case.domain += tuple(case.read(case.apply(citation)))
         _enclose_constants(case)
-        methods = [linear, semidefinite] if thorough and instances is _single else [linear]
+        methods = [linear, semidefinite] if thorough and stage is Stage.ESTIMATE else [linear]
         for method in methods if case.domain is not before else ():
             if proof := case.attempt(method, 0.5):
                 return proof
     raise StuckError
-
-
-_Instances = Iterator[tuple[str, dict[str, Node]]]
-
-
-def _single(atoms: list[Node]) -> _Instances:
-    for atom in atoms:
-        x = atom.args[0]
-        if atom.op in {"exp", "log"}:
-            base = ZERO if atom.op == "exp" else ONE
-            yield f"{atom.op}_tangent", {"x": x, "y": base}
-            yield f"{atom.op}_tangent", {"x": base, "y": x}
-        if atom.op in {"sin", "cos", "atan"}:
-            yield f"{atom.op}_range", {"x": x}
-        if atom.op in {"exp", "sin", "cos", "atan"}:
-            yield f"{atom.op}_taylor", {"x": x}
-
-
-def _pairs(atoms: list[Node]) -> _Instances:
-    for first, second in permutations(atoms, 2):
-        if first.op == second.op and first.op in {"exp", "log"}:
-            yield f"{first.op}_tangent", {"x": first.args[0], "y": second.args[0]}
-    for first, second in combinations(atoms, 2):
-        if first.op == second.op == "atan":
-            yield "atan_increasing", {"x": first.args[0], "y": second.args[0]}
-
-
-def _doubles(atoms: list[Node]) -> _Instances:
-    """The tangent with half the slope, which is how x >= a log x is usually inverted."""
-    for first, second in permutations(atoms, 2):
-        if first.op == second.op == "log":
-            yield "log_tangent", {"x": first.args[0], "y": 2 * second.args[0]}
 
 
 def _enclose_constants(case: Case) -> None:

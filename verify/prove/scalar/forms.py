@@ -15,8 +15,6 @@ from verify.kernel.ratios import Monomial, Ratio, single
 from verify.language.node import Node
 
 UNIT, NIL = Ratio.of(1), Ratio.of(0)
-PIECEWISE = frozenset({"abs", "min", "max", "sign"})
-ROUNDING = frozenset({"floor", "ceil"})
 
 
 @lru_cache(maxsize=1 << 14)
@@ -53,6 +51,11 @@ def nested_atoms(algebra: Algebra, *forms: Ratio) -> list[int]:
     return list(found)
 
 
+def atoms_of(algebra: Algebra, *forms: Ratio) -> list[Node]:
+    """The same atoms, as terms."""
+    return [algebra.nodes[atom] for atom in nested_atoms(algebra, *forms)]
+
+
 def is_root(node: Node) -> bool:
     return node.op == "sqrt" or (node.op == "pow" and node.args[1].op == "number")
 
@@ -72,7 +75,7 @@ def is_compound(node: Node) -> bool:
 
 def transcendentals(algebra: Algebra, *forms: Ratio) -> list[Node]:
     """The atoms, at any depth, that are not algebraic functions of the unknowns."""
-    nodes = (algebra.nodes[atom] for atom in nested_atoms(algebra, *forms))
+    nodes = atoms_of(algebra, *forms)
     return [n for n in nodes if n.op in OPERATIONS and not is_root(n) and unknowns_of(n)]
 
 

@@ -5,39 +5,36 @@ from fractions import Fraction
 from math import floor
 
 from verify.kernel.ratios import Monomial, Ratio
-from verify.language.node import PI, Node, make, number
+from verify.language.node import Node, make, number
 from verify.language.shapes import is_integer
 from verify.language.signs import NONZERO, NOUGHT, POSITIVE
 from verify.prove.scalar.boxes import by_evaluation
 from verify.prove.scalar.case import Case
-from verify.prove.scalar.constraint import Constraint, order
+from verify.prove.scalar.constraint import order
 from verify.prove.scalar.forms import (
-    ROUNDING,
-    UNIT,
+    atoms_of,
     common_unit,
     factors_of,
     is_root,
-    nested_atoms,
     of_atom,
     of_monomial,
     unknowns_of,
 )
+from verify.prove.scalar.laws import solve_for, split_argument
 from verify.prove.scalar.samples import constant_value, fraction_of
 
 _LARGEST_MULTIPLE = 6
-_SPECIAL_TURNS = (Fraction(1, 6), Fraction(1, 4), Fraction(1, 3))
 _SIGN_WORK = 100
 
 
 def _atoms(case: Case) -> list[Node]:
-    atoms = nested_atoms(case.algebra, *(constraint.form for constraint in case.constraints))
-    return [case.algebra.nodes[atom] for atom in atoms]
+    return atoms_of(case.algebra, *(constraint.form for constraint in case.constraints))
 
 
 def round_constant(case: Case) -> bool:
-    """Evaluate floor or ceil of a constant that is not itself too near an integer."""
+    """Evaluate an integer such as floor(c), unless the constant c is too near a jump."""
     for atom in _atoms(case):
-        if atom.op in ROUNDING and not unknowns_of(atom):
+        if is_integer(atom) and not unknowns_of(atom):
             value = constant_value(case.algebra, atom)
             if value.is_exact() and value.is_finite():
                 whole = number(floor(fraction_of(value)))
@@ -66,9 +63,7 @@ def separate_factors(case: Case) -> bool:
             part **= power if factors[1:] and (atom.op == "log" or power > 0) else 1
             rest = (whole / part).cancelled()
             if case.signs(part) == POSITIVE or -1 not in case.signs(rest):
-                name = "power" if atom.op == "pow" else atom.op
-                values = {"x": algebra.node(part), "y": algebra.node(rest), "p": atom.args[-1]}
-                case.rewrite(*case.cite(f"{name}_of_product", z=atom.args[0], **values))
+                split_argument(case, atom, algebra.node(part) * algebra.node(rest))
                 return True
     return False
 
@@ -90,33 +85,14 @@ def relate_angles(case: Case) -> bool:
             pole = inside.denominator and len(inside.numerator) == 1 and not inside.numerator[0][0]
             if (pole or inside.constant == 1) and (side := _side(case, inside, strict=True)):
                 positive = algebra.node(inside * Ratio.of(side))
-                (law,) = case.read(case.cite("atan_of_reciprocal", x=positive))
-                _solve_for(case, atom, law)
+                solve_for(case, atom, case.cite("atan_of_reciprocal", x=positive))
                 return True
     circular = {atom: algebra.form(atom.args[0]) for atom in atoms if atom.op in {"sin", "cos"}}
     for atom, angle in circular.items():
-        if (arc := algebra.only_atom(angle)) is not None and arc.op == "atan":
-            case.rewrite(*case.cite(f"{atom.op}_of_atan", z=atom.args[0], x=arc.args[0]))
-        elif (angle / algebra.form(PI)).cancelled().constant in _SPECIAL_TURNS:
-            laws = case.read(case.cite("special_angles"))
-            law = next(law for law in laws if algebra.form(atom).atoms[0] in law.form.atoms)
-            _solve_for(case, atom, law)
-        elif part := next(_shared_parts(case, angle, list(circular.values())), None):
-            values = {"x": algebra.node(part), "y": algebra.node(angle - part)}
-            case.rewrite(*case.cite(f"{atom.op}_of_sum", z=atom.args[0], **values))
-        else:
-            continue
-        return True
+        if part := next(_shared_parts(case, angle, list(circular.values())), None):
+            split_argument(case, atom, algebra.node(part) + algebra.node(angle - part))
+            return True
     return False
-
-
-def _solve_for(case: Case, atom: Node, law: Constraint) -> None:
-    """Rewrite with an equation that is linear in the atom, with a constant coefficient."""
-    form, zero = case.algebra.form(atom), law.form
-    slope = Ratio.of(dict(zero.numerator)[form.numerator[0][0]])
-    equation = make("eq", atom, case.algebra.node(form - zero / slope))
-    case.derive(equation, [(UNIT, law)], slope)
-    case.rewrite(equation)
 
 
 def _shared_parts(case: Case, angle: Ratio, angles: list[Ratio]) -> Iterator[Ratio]:
@@ -151,19 +127,3 @@ def learn_signs(case: Case) -> bool:
             if len((seen := case.samples.seen(form)) - {0}) == 1:
                 case.try_lemma(form * Ratio.of(sum(seen)), order(0 not in seen), _SIGN_WORK)
     return case.domain is not before
-
-
-def count_half_turns(case: Case) -> bool:
-    """cos πk is 1 for an even k, and ±1 for any."""
-    for atom in (atom for atom in _atoms(case) if atom.op == "cos"):
-        count = case.algebra.canonical(atom.args[0] / PI)
-        half = case.algebra.canonical(count / 2)
-        if is_integer(half):
-            case.rewrite(*case.cite("cos_of_turns", z=atom.args[0], k=half))
-        elif is_integer(count):
-            case.domain += tuple(case.read(case.cite("cos_of_half_turns", z=atom.args[0], k=count)))
-            case.name(atom, "s", "real")
-        else:
-            continue
-        return True
-    return False

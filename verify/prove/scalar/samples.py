@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import operator
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from fractions import Fraction
 from itertools import groupby
 from typing import TypeAlias
@@ -15,13 +15,15 @@ from typing import TypeAlias
 from flint import arb, fmpq
 
 from verify.enclosure.interval import Ball
+from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Polynomial, Ratio
+from verify.kernel.subdivision import evaluate
 from verify.language.node import Node
 from verify.language.shapes import is_integer
 from verify.language.signs import NOUGHT
 from verify.prove.scalar.constraint import Constraint
-from verify.prove.scalar.forms import as_polynomial, parts_of, unknowns
+from verify.prove.scalar.forms import as_polynomial, unknowns, unknowns_of
 
 Column: TypeAlias = list[Ball]
 
@@ -57,16 +59,32 @@ def _power(base: Ball, exponent: Ball) -> Ball:
     return _edge(base) ** exponent
 
 
-_FUNCTIONS: dict[str, Callable[..., Ball]] = {
+# A rule for each operator that a subdivision takes. Any other term is an unknown.
+RULES: dict[str, Callable[..., Ball]] = {
+    "pi": arb.pi,
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
     "div": operator.truediv,
     "neg": operator.neg,
-    "abs": abs,
     "pow": _power,
-    "sqrt": lambda ball: _edge(ball).sqrt(),
+    "min": arb.min,
+    "max": arb.max,
+    "abs": abs,
     "sign": lambda ball: _edge(ball).sgn(),
+    "floor": arb.floor,
+    "ceil": arb.ceil,
+    "sqrt": lambda ball: _edge(ball).sqrt(),
+    "exp": arb.exp,
+    "log": arb.log,
+    "sin": arb.sin,
+    "cos": arb.cos,
+    "tan": arb.tan,
+    "atan": arb.atan,
+    "sinh": arb.sinh,
+    "cosh": arb.cosh,
+    "tanh": arb.tanh,
+    "asinh": arb.asinh,
 }
 
 
@@ -75,7 +93,7 @@ class Samples:
 
     def __init__(self, algebra: Algebra, columns: dict[Node, Column], size: int) -> None:
         self.algebra, self.columns, self.size = algebra, columns, size
-        self._values = dict(columns)
+        self._values: dict[Hashable, Column] = {}
 
     def moved(self, unknown: Node, column: Column) -> Samples:
         return Samples(self.algebra, {**self.columns, unknown: column}, self.size)
@@ -91,16 +109,24 @@ class Samples:
         return self.subset([i for i in range(self.size) if i not in outside])
 
     def of_node(self, term: Node) -> Column:
-        values = self._values
-        for node in () if term in values else parts_of(term):
-            if node in values:
-                continue
-            if not node.args:
-                values[node] = [arb.pi() if node.op == "pi" else ball_of(node.data)] * self.size
-            else:
-                function = _FUNCTIONS.get(node.op) or getattr(arb, node.op)
-                values[node] = list(map(function, *(values[arg] for arg in node.args)))
-        return values[term]
+        if term not in self._values:
+            given = {name: self.columns[name] for name in unknowns_of(term) if name in self.columns}
+            self._values[term] = evaluate(term, given, self._constant, self._apply)
+        return self._values[term]
+
+    def _constant(self, value: Fraction) -> Column:
+        if value not in self._values:
+            self._values[value] = [ball_of(value)] * self.size
+        return self._values[value]
+
+    def _apply(self, op: str, *columns: Column) -> Column:
+        if op not in RULES:
+            raise InvalidCertificateError(f"there is no rule for {op} at a sample point")
+        # Every column is kept, so its identity names it, and terms share their common parts.
+        if (key := (op, *map(id, columns))) not in self._values:
+            rule = RULES[op]
+            self._values[key] = list(map(rule, *columns)) if columns else [rule()] * self.size
+        return self._values[key]
 
     def of(self, form: Ratio) -> Column:
         result = self._of_polynomial(form.numerator)

@@ -1,4 +1,4 @@
-"""Case splits: on disjunctions, on the pieces of a function, on signs and on integers.
+"""Case splits: on disjunctions, on signs and on integers.
 
 Each function changes the case into its last alternative, after refuting the others, and says
 whether it found anything to split on.
@@ -13,15 +13,7 @@ from verify.language.node import Node
 from verify.language.shapes import is_integer
 from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
 from verify.prove.scalar.case import Case, StuckError
-from verify.prove.scalar.forms import (
-    PIECEWISE,
-    ROUNDING,
-    complexity,
-    factors_of,
-    is_root,
-    nested_atoms,
-    transcendentals,
-)
+from verify.prove.scalar.forms import complexity, factors_of, transcendentals
 from verify.prove.scalar.samples import fraction_of
 
 _MOST_INTEGER_SPLITS = 12
@@ -55,64 +47,6 @@ def split_disequation(case: Case) -> bool:
     case.lemma(case.algebra.node(target.form) >= 0)
     case.target = case.derive_sign(target.form, POSITIVE)
     return True
-
-
-def split_pieces(case: Case) -> bool:
-    """Replace the innermost abs, min, max, sign, floor, ceil or power by what it means."""
-    algebra = case.algebra
-    atoms = [algebra.nodes[a] for a in nested_atoms(algebra, *(c.form for c in case.constraints))]
-    for atom in atoms:
-        if atom.op in ROUNDING:
-            _name_integer(case, atom)
-        elif atom.op == "pow" and not is_root(atom):
-            _split_power(case, atom)
-        elif atom.op in PIECEWISE:
-            _split_piecewise(case, atom)
-        else:
-            continue
-        return True
-    return False
-
-
-def _name_integer(case: Case, atom: Node) -> None:
-    case.domain += tuple(case.read(case.cite(f"{atom.op}_bounds", x=atom.args[0])))
-    case.name(atom, "k", "integer")
-
-
-def _split_piecewise(case: Case, atom: Node) -> None:
-    first, *second = atom.args
-    gap = case.algebra.form(first - second[0] if second else first)
-    if atom.op == "sign" and case.signs(gap) == NOUGHT:
-        name = "sign_of_zero"
-    elif (side := _settle_sign(case, gap, strict=atom.op == "sign")) is None:
-        return
-    else:
-        name = f"{atom.op}_{'above' if side > 0 else 'below'}"
-    case.rewrite(*case.cite(name, x=first, y=atom.args[-1]))
-
-
-def _split_power(case: Case, atom: Node) -> None:
-    base, exponent = map(case.algebra.form, atom.args)
-    if case.signs(exponent) == NOUGHT:
-        name = "zeroth_power"
-    elif case.signs(base) == NOUGHT:
-        name = "power_of_zero"
-        if _settle_sign(case, exponent, strict=True) is None:
-            return
-    elif (side := _settle_sign(case, base, strict=True)) is None:
-        return
-    else:
-        name = "power_of_positive" if side > 0 else "power_of_negative"
-    case.rewrite(*case.cite(name, x=atom.args[0], y=atom.args[1], k=atom.args[1]))
-
-
-def _settle_sign(case: Case, form: Ratio, strict: bool) -> int | None:
-    """The form's sign if it is evident. If not, split so that it is nearer to being so."""
-    signs = case.signs(form)
-    if len(signs - NOUGHT) <= 1 and not (strict and 0 in signs):
-        return -1 if -1 in signs else 1
-    split_sign(case, form, strict)
-    return None
 
 
 def split_sign(case: Case, form: Ratio, strict: bool) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from verify.kernel.certificate import Contradiction, Proof
-from verify.prove.scalar import retargeting, rewriting, splitting
+from verify.prove.scalar import laws, retargeting, rewriting, splitting
 from verify.prove.scalar.bounds import by_half_period, by_library_bounds
 from verify.prove.scalar.boxes import by_subdivision, has_room
 from verify.prove.scalar.case import Case, Method, StuckError
@@ -19,7 +19,7 @@ from verify.prove.scalar.isolation import by_exponentials, by_logarithms, by_sin
 from verify.prove.scalar.monotonicity import by_derivative
 from verify.prove.scalar.positivity import by_products, by_squares
 from verify.prove.scalar.simplification import false_constraint, simplify
-from verify.prove.scalar.variables import by_hyperbolic_angle, by_inversion, by_scaling
+from verify.prove.scalar.variables import by_euler_substitution, by_inversion, by_scaling
 
 # Each method comes with the share of the remaining budget that it may use.
 _Attempts = Iterator[tuple[Method, float]]
@@ -28,6 +28,7 @@ _by_few_products = partial(by_products, most_columns=120)
 _by_many_products = partial(by_products, most_columns=2500)
 _by_few_squares = partial(by_squares, least_work=0, most_work=150)
 _by_many_squares = partial(by_squares, least_work=150, most_work=2000)
+_by_few_bounds = partial(by_library_bounds, thorough=False)
 _MOST_SUBDIVIDED = 3
 
 
@@ -61,9 +62,8 @@ def _prepare(case: Case) -> bool:
     """Move towards a smooth, irreducible target, and say whether anything changed."""
     moves = (
         rewriting.round_constant,
-        splitting.split_pieces,
+        laws.remove_atom,
         rewriting.separate_factors,
-        rewriting.count_half_turns,
         rewriting.relate_angles,
         rewriting.learn_signs,
     )
@@ -134,14 +134,16 @@ def _analytic_methods(case: Case, lone: bool) -> _Attempts:
         yield by_squaring, 0.7
     yield by_inversion, 0.5
     if not lone:
-        yield by_hyperbolic_angle, 0.6
+        yield by_euler_substitution, 0.6
     if not lone and "derivative" not in case.history:
-        yield partial(by_library_bounds, thorough=False), 0.1
+        yield _by_few_bounds, 0.1
     yield by_derivative, 0.7
     if not logarithms_first:
         yield by_logarithms, 0.5
     if not lone or not case.samples.size:
         yield by_library_bounds, 0.6
+    elif "derivative" not in case.history:
+        yield _by_few_bounds, 0.2
     if lone and case.history[-1:] == ("cut",) and not has_waves(algebra, case.target.form):
         yield partial(by_inversion, tight_only=False), 0.5
     if not squaring_first:

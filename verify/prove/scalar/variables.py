@@ -1,6 +1,7 @@
 """Changes of variable: to use a symmetry, to bring infinity near, or to make a root rational."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 
 from flint import arb
@@ -11,7 +12,13 @@ from verify.language.node import Node, equal, make
 from verify.language.signs import POSITIVE
 from verify.prove.scalar.anchors import ends
 from verify.prove.scalar.case import Case, StuckError
-from verify.prove.scalar.forms import nested_atoms, transcendentals, unknowns
+from verify.prove.scalar.forms import (
+    as_polynomial,
+    atoms_of,
+    transcendentals,
+    unknowns,
+    unknowns_of,
+)
 from verify.prove.scalar.samples import sign_of
 
 _MOST_SCALED = 4
@@ -113,14 +120,27 @@ def _vanishes_far_out(case: Case, name: Node, side: int) -> bool:
     return all(abs(value) < size / 2**16 for value, size in zip(far.of(form), sizes, strict=True))
 
 
-def by_hyperbolic_angle(case: Case) -> Proof:
-    """With √(x² + 1) in the target, u = x + √(x² + 1) makes both x and the root rational."""
-    algebra, form = case.algebra, case.target.form
-    atoms = [algebra.nodes[atom] for atom in nested_atoms(algebra, form)]
-    roots = {x: algebra.canonical(make("sqrt", x**2 + 1)) for x in unknowns(algebra, form)}
-    present = {name: root for name, root in roots.items() if root in atoms}
-    if not present:
+def by_euler_substitution(case: Case) -> Proof:
+    """With √((x + b)² + c) in the target, u = x + b + √… makes both x and the root rational."""
+    found = dict(_quadratic_roots(case))
+    if not found:
         raise StuckError
-    for name, root in present.items():
-        _change(case, name, "positive", name + root, lambda u: (u - 1 / u) / 2)
+    for name, (root, shift, rest) in found.items():
+        _change(case, name, "positive", name + shift + root, partial(_from_euler, shift, rest))
     return case.finish()
+
+
+def _from_euler(shift: Node, rest: Node, new: Node) -> Node:
+    return (new - rest / new) / 2 - shift
+
+
+def _quadratic_roots(case: Case) -> Iterator[tuple[Node, tuple[Node, Node, Node]]]:
+    """Each unknown that is alone under such a root, with the root, b and c. As c > 0, so is u."""
+    algebra = case.algebra
+    for root in atoms_of(algebra, case.target.form):
+        if root.op == "sqrt" and len(names := unknowns_of(root)) == 1:
+            parts = as_polynomial(algebra, algebra.form(root.args[0]), *names) or []
+            if len(parts) == 3 and parts[2].constant == 1:
+                shift = parts[1] / Ratio.of(2)
+                if case.signs(rest := algebra.reduce(parts[0] - shift**2)) == POSITIVE:
+                    yield names[0], (root, algebra.node(shift), algebra.node(rest))

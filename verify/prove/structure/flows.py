@@ -17,8 +17,8 @@ from verify.language.node import ZERO, Node, equal, variable, walk
 from verify.language.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.terms import Terms
-from verify.prove.instances.general import instantiate
 from verify.prove.instances.indices import instantiate_past_guards, take_apart
+from verify.prove.instances.points import instantiate
 
 _TIMED = {"flow", "integral"}
 

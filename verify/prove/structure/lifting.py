@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from verify.kernel.certificate import Obtain, Proof
+from verify.kernel.certificate import Cite, Obtain, Proof
 from verify.kernel.logic import gap, has_entries, head, is_comparison, negate
 from verify.kernel.ratios import Ratio
 from verify.language.errors import StatementError
-from verify.language.node import Node, make, walk
+from verify.language.node import Node, make
 from verify.language.operators import ENTRYWISE
 from verify.language.statement import Statement
 from verify.language.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter
-from verify.prove.core.terms import Terms
-from verify.prove.instances.general import cite, cite_by_name
+from verify.prove.instances.library import cite
 
 
 def is_lifted(statement: Statement, values: Sequence[Node]) -> bool:
@@ -37,23 +36,12 @@ def cite_entrywise(
         position = work.fresh(somewhere.args[0])
         work.apply(Obtain(somewhere, position))
         work.retire(somewhere)
-        entries = [make("entry", v, position) if v.shape else v for v in values]
-        return work.then(close(work)) if cite(work, statement, entries, settle) else None
+        entries = tuple(make("entry", v, position) if v.shape else v for v in values)
+        return work.then(close(work)) if cite(work, Cite(statement, entries), settle) else None
 
     for conclusion in wanted:
         if head(negate(conclusion)).op == "exists" and is_comparison(conclusion):
             branch.have(conclusion, at_a_coordinate, settle)
-
-
-def bound_entries(branch: Branch, terms: Terms) -> None:
-    """Where the goal is about single entries, bound them by their vectors' norms and sums."""
-    if not any(node.op == "entry" for node in walk(*branch.goal)):
-        return
-    for vector in terms.distinct(v for vectors in terms.normed().values() for v in vectors):
-        cite_by_name(branch, "entry_below_norms", u=vector)
-    for node in terms.all:
-        if node.op == "total" and node.args[0].op == "variable":
-            cite_by_name(branch, "entry_below_sum", u=node.args[0])
 
 
 def prove_entrywise(branch: Branch, refute: Refuter) -> bool:

@@ -9,17 +9,8 @@ from PEPit import PEP
 from PEPit.functions import SmoothConvexFunction
 
 import verify as v
+from benchmarks.descent import in_a_new_process, prove
 from benchmarks.timing import ratio, require, seconds, show, typical
-from verify.kernel.checker import check
-from verify.kernel.ratios import factorise
-from verify.language.claims import Claim
-from verify.prove.search import find_proof
-
-
-def prove(stated: Claim) -> None:
-    factorise.cache_clear()
-    proof = find_proof(stated)
-    require(proof and check(stated.statement, proof), f"not proved: {stated.statement}")
 
 
 def least_squares(run: int) -> tuple:
@@ -107,7 +98,7 @@ def pepit_lemma_3(run: int) -> None:
     gain = ((reference - here) ** 2 - (reference - there) ** 2) / 2
     problem.set_initial_condition((here - reference) ** 2 + slope**2 <= 1)
     problem.set_performance_metric(f(there) - f(reference) + divergence - gain)
-    require(abs(problem.solve(verbose=0, solver="CLARABEL")) < 1e-5, "PEPit missed Lemma 3")
+    require(abs(problem.solve(verbose=0, solver="CLARABEL")) < 1e-5, "PEPit got Lemma 3 wrong")
 
 
 def pepit_tight_rate(horizon: int, run: int) -> None:
@@ -119,7 +110,7 @@ def pepit_tight_rate(horizon: int, run: int) -> None:
         x = x - f.gradient(x)
     problem.set_performance_metric(f(x) - f(best))
     found = problem.solve(verbose=0, solver="CLARABEL")
-    require(abs(found * (4 * horizon + 2) - 1) < 1e-3, "PEPit missed the rate")
+    require(abs(found * (4 * horizon + 2) - 1) < 1e-3, "PEPit got the rate wrong")
 
 
 def table() -> Iterator[list[str]]:
@@ -135,3 +126,6 @@ def table() -> Iterator[list[str]]:
             yield [work, show(own), name, show(theirs), ratio(theirs, own)]
     own, theirs = seconds(lambda: tight_rate(20, 0)), seconds(lambda: pepit_tight_rate(20, 0))
     yield ["Tight rate, N = 20", show(own), "PEPit", show(theirs), ratio(theirs, own)]
+    for horizon in (30, 60):
+        own, megabytes = in_a_new_process(horizon)
+        yield [f"Descent, N = {horizon}", f"{show(own)}, {megabytes:.0f} MB at peak", "", "", ""]

@@ -126,7 +126,8 @@ class _Reading:
             difference, allowed = gap(unread.pop(0))
             form = algebra.form(difference)
             # The form of a defined term is defined, and so are its atoms.
-            items = [*self._unsettled, (form.over_denominator(), signs.NONZERO), (form, allowed)]
+            below = [(form.over_denominator(), signs.NONZERO)] if form.denominator else []
+            items = [*self._unsettled, *below, (form, allowed)]
             for atom in (atom for atom in form.atoms if atom not in self._atoms):
                 needs = (head(c) for c, necessary in conditions(algebra.nodes[atom]) if necessary)
                 unread[:0] = filter(is_comparison, needs)

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+from verify.kernel.certificate import InvalidCertificateError
 from verify.language.definitions import unfold
 from verify.language.node import FALSE, TRUE, Node, equal, fresh, make, variable
 from verify.language.operators import RELATIONS
@@ -45,6 +46,8 @@ def head(proposition: Node) -> Node:
             return make(_OPPOSITE[inside.op], *inside.args[:2], negate(inside.args[2]))
         case "property":
             return make("not", inside)
+    if inside.op not in RELATIONS:
+        raise InvalidCertificateError(f"the kernel has no rule to negate `{inside.op}`")
     return make(_OPPOSITE[inside.op], *inside.args)
 
 

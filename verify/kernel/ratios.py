@@ -211,7 +211,7 @@ def factorise(polynomial: Polynomial) -> tuple[Fraction, tuple[tuple[Polynomial,
         return content, tuple((single(atom), power) for atom, power in monomial)
     atoms = _atoms_in(terms := _terms(polynomial))
     element = _to_flint(terms, atoms)
-    meter.get()(30 + len(terms) * int(element.total_degree()) ** 2 / 20)
+    meter.get()(30 + len(terms) * len(atoms) * int(element.total_degree()) / 2)
     content, factors = element.factor()
     found = [(_sorted(_from_flint(factor, atoms)), int(power)) for factor, power in factors]
     return fraction(content), tuple(sorted(found))

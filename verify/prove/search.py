@@ -30,7 +30,7 @@ _FIRST_LOOK_WORK = 600
 _VACUITY_WORK = 1_000
 # Operations beyond the budget, so that however small that is, a statement can be expanded.
 _READING_WORK = 500
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 500_000
 
 
 class Outcome(NamedTuple):

@@ -49,6 +49,7 @@ class Growth:
         rows, grown = self.rows, self.including(())
         met = {m: signs for m, signs in self._seen.items() if signs != self._cancelled.get(m)}
         grown._cancelled = self._seen
+        charge(4 * len(met) + 3 * len(candidates))
         # A quotient of two monomials is a weight only if they agree in one of these.
         by_geometry: dict[Monomial, list[Monomial]] = {}
         by_parity: dict[tuple[int, ...], list[Monomial]] = {}

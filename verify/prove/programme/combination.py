@@ -53,6 +53,8 @@ def combine(
 
 def programmes(branch: Branch, budget: Budget, attempts: Iterable[Attempt]) -> Iterator[Programme]:
     """The programme of each attempt that is new and affordable, with its solving paid for."""
+    if budget.exhausted:
+        return
     rows = Rows(branch.algebra, branch.context.signs)
     known = {fact: rows.of_fact(fact) for fact in _usable(branch)}
     facts = [row for row in known.values() if row.polynomial or row.signs == POSITIVE]
@@ -73,18 +75,17 @@ def programmes(branch: Branch, budget: Budget, attempts: Iterable[Attempt]) -> I
             row.times(other) for other in multipliers(degree)[1:] for row in inequalities
         ]
 
-    @cache
-    def grown(degree: int, rounds: int) -> Growth | None:
-        earlier = grown(degree, rounds - 1) if rounds > 1 else start
-        return earlier and earlier.after_round(candidates(degree), budget)
-
+    growths: dict[int, list[Growth | None]] = {}  # by degree, after each number of rounds
     tried: set[tuple[int, int]] = set()
     for wanted, rounds, squares in attempts:
         degree = wanted if limits else 0
         count = comb(len(limits) + degree, degree) * len(facts)
         if count > MOST_MULTIPLES or not budget.spend(len(facts) / 10):
             continue
-        if (growth := grown(degree, rounds)) is None:
+        grown = growths.setdefault(degree, [start])
+        while len(grown) <= rounds:
+            grown.append(grown[-1] and grown[-1].after_round(candidates(degree), budget))
+        if (growth := grown[rounds]) is None:
             continue
         families = growth.families(multipliers(degree)) if squares else []
         entries = sum(len(family.basis) ** 2 for family in families)

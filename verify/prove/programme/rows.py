@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from verify.kernel.logic import gap
@@ -12,6 +11,7 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Monomial, Ratio, Terms, multiply, product, single
 from verify.language.node import Node
 from verify.language.signs import (
+    ANY,
     NEGATIVE,
     NONNEGATIVE,
     NOUGHT,
@@ -75,40 +75,51 @@ class Rows:
     def __init__(self, algebra: Algebra, evident: Callable[[Ratio], Signs]) -> None:
         self.algebra, self.evident = algebra, evident
         # These are asked of the same few atoms and monomials many thousands of times.
-        self.atom_signs = cache(self._atom_signs)
-        self.signs = cache(self._signs)
-        self.geometric_part = cache(self._geometric_part)
+        self._atom_signs: dict[int, Signs] = {}
+        self._signs: dict[Monomial, Signs] = {}
+        self._geometric: dict[int, bool] = {}
 
     def is_geometric(self, atom: int) -> bool:
-        node = self.algebra.nodes[atom]
-        if node.op == "sqrt" and atom in self.algebra.powers:  # a Euclidean norm
-            return any(map(self.is_geometric, self.algebra.powers[atom][1].atoms))
-        return node.op in _GEOMETRIC
+        if atom not in self._geometric:
+            node = self.algebra.nodes[atom]
+            is_root = node.op == "sqrt" and atom in self.algebra.powers  # as a Euclidean norm is
+            inside = self.algebra.powers[atom][1].atoms if is_root else ()
+            self._geometric[atom] = node.op in _GEOMETRIC or any(map(self.is_geometric, inside))
+        return self._geometric[atom]
 
-    def _geometric_part(self, monomial: Monomial) -> Monomial:
+    def geometric_part(self, monomial: Monomial) -> Monomial:
         return tuple([item for item in monomial if self.is_geometric(item[0])])
 
     def is_parametric(self, row: Row) -> bool:
         return not any(map(self.geometric_part, row.polynomial))
 
-    def _atom_signs(self, atom: int) -> Signs:
-        node = self.algebra.nodes[atom]
-        signs = signs_of(node)
-        if signs != POSITIVE and node.op not in {"inner", "apply"}:
-            return self.evident(Ratio.polynomial(single(atom)))
+    def atom_signs(self, atom: int) -> Signs:
+        if atom not in self._atom_signs:
+            node = self.algebra.nodes[atom]
+            signs = signs_of(node)
+            if signs != POSITIVE and node.op not in {"inner", "apply"}:
+                signs = self.evident(Ratio.polynomial(single(atom)))
+            self._atom_signs[atom] = signs
+        return self._atom_signs[atom]
+
+    def signs(self, monomial: Monomial) -> Signs:
+        """Any, if it may divide by 0."""
+        if (signs := self._signs.get(monomial)) is None:
+            signs = POSITIVE
+            for atom, power in monomial:
+                if (own := self.atom_signs(atom)) != POSITIVE:
+                    if power < 0:
+                        signs = ANY
+                        break
+                    signs = product_signs((signs, power_signs(own, power)))
+            self._signs[monomial] = signs
         return signs
 
-    def _signs(self, monomial: Monomial) -> Signs | None:
-        """None if it may divide by 0."""
-        if any(power < 0 and self.atom_signs(atom) != POSITIVE for atom, power in monomial):
-            return None
-        return product_signs([power_signs(self.atom_signs(atom), p) for atom, p in monomial])
-
     def is_defined(self, monomial: Monomial) -> bool:
-        return self.signs(monomial) is not None
+        return all(power > 0 or self.atom_signs(atom) == POSITIVE for atom, power in monomial)
 
     def is_weight(self, monomial: Monomial) -> bool:
-        return (signs := self.signs(monomial)) is not None and signs <= NONNEGATIVE
+        return self.signs(monomial) <= NONNEGATIVE
 
     def of_fact(self, fact: Node) -> Row:
         difference, signs = gap(fact)

@@ -1,0 +1,36 @@
+"""Our arithmetic against SymPy's, which decides a combination."""
+
+from fractions import Fraction
+from random import Random
+
+from verify.kernel.final_sum import sum_of_products
+from verify.kernel.ratios import Ratio
+from verify.prove.core.rehearsal import add_up
+
+
+def polynomial(random):
+    def monomial():
+        return tuple((atom, random.randint(1, 2)) for atom in (0, 3, 40) if random.random() < 0.4)
+
+    terms = [(monomial(), Fraction(random.randint(-3, 3), random.randint(1, 3))) for _ in range(3)]
+    return Ratio.polynomial(terms)
+
+
+def quotient(random):
+    above, below = polynomial(random), polynomial(random)
+    return above / below if below and random.random() < 0.3 else above
+
+
+def test_both_sums_agree_on_random_quotients():
+    random = Random(0)
+    for _ in range(25):
+        rows = [[quotient(random) for _ in range(random.randint(1, 3))] for _ in range(3)]
+        ours, theirs = add_up(rows).cancelled(), sum_of_products(rows).cancelled()
+        assert (ours.numerator, ours.denominator) == (theirs.numerator, theirs.denominator)
+
+
+def test_a_numerator_is_the_same_key_as_the_plain_tuple():
+    random = Random(1)
+    for _ in range(60):
+        numerator = tuple((polynomial(random) * Ratio.of(Fraction(7, 3) ** 50)).numerator)
+        assert Ratio.polynomial(numerator).numerator in {numerator}

@@ -151,7 +151,7 @@ _BOUNDS = {
     "cos_range": fact(cos(x) >= -1, cos(x) <= 1, source="sin² + cos² = 1", use=estimate(cos(x))),
     "sin_positive": fact(sin(x) > 0, given=(x > 0, x < PI), source=_FIRST_ZERO, use=STEP),
     "sin_nonnegative": fact(sin(x) >= 0, given=(x >= 0, x <= PI), source=_FIRST_ZERO, use=STEP),
-    "atan_range": _defining(atan(x) > -PI / 2, atan(x) < PI / 2, use=estimate(atan(x))),
+    "atan_range": _defining(make("lt", -PI / 2, atan(x)), atan(x) < PI / 2, use=estimate(atan(x))),
 }
 
 FACTS = _PIECEWISE | _POWERS | _CIRCULAR | _BOUNDS

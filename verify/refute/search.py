@@ -17,13 +17,13 @@ from verify.refute.attacks.random_points import try_random_points
 from verify.refute.attacks.regime import seek_regime
 from verify.refute.attacks.simple_points import try_simple_points
 from verify.refute.certify import witness as witnesses
-from verify.refute.evaluate.ranges import range_of
 from verify.refute.evaluate.work import OutOfTimeError, OutOfWorkError
 from verify.refute.examine.state import SEEMS_TO_FAIL, SearchState
 from verify.refute.findings import DEFAULT_SCREEN, DEFAULT_TRIALS, Findings, Options, Origin
 from verify.refute.repair.shrinking import shrink
 from verify.refute.repair.survey import survey
 from verify.refute.sample.cells import Cell
+from verify.refute.sample.limits import MOST_STEPS, MOST_TRIAL_STEPS, steps_needed
 from verify.refute.sample.schedule import Schedule
 from verify.refute.trials.rounds import Trials
 from verify.refute.trials.tally import Tally
@@ -105,42 +105,42 @@ class _Search:
         )
 
     def _attack(self) -> None:
-        state, directed = self._state, self._state.options.shard == 0
+        state, first_shard = self._state, self._state.options.shard == 0
         state.families = _vetted(state)
         state.warnings += _unstated_convexity(state.claim.statement)
-        if directed and not state.options.cold:
+        if first_shard and not state.options.cold:
             self._try_stored()
         cells, spare = self._cells()
-        if directed:
+        if first_shard:
             try_simple_points(state, cells)
-        leads, closest = try_random_points(state, cells, self._to_screen), []
-        if directed and not state.settled:
-            closest = descend(state, leads)
-        directed = directed and not state.options.proved
-        if directed and not state.settled:
-            pinpoint(state, closest + leads)
-        if directed and not state.settled:
-            search_integers(state, closest + leads)
-        wanted = not state.settled and not state.options.proved and (directed or self._wanted)
+        leads = try_random_points(state, cells, self._to_screen)
+        if (steps := min((steps_needed(c.instance) for c in cells), default=0)) > MOST_STEPS:
+            return
+        closest = descend(state, leads) if first_shard and not state.settled else []
+        for attack in (pinpoint, search_integers):
+            if first_shard and not state.verdict_is_known:
+                attack(state, closest + leads)
+        wanted = not state.verdict_is_known and (first_shard or self._wanted)
         regime = seek_regime(state, cells, spare) if wanted else None
-        # An erratum is said to be false, so it is worth further and longer attempts.
-        while (
-            directed
-            and state.claim.kind == "erratum"
-            and state.catch is None
-            and state.attempt < _RETRIES
-        ):
-            state.attempt, state.scale = state.attempt + 1, 2 * state.scale
-            more = [*cells[: len(cells) // 2], *itertools.islice(spare, len(cells))]
-            descend(state, try_random_points(state, more, self._to_screen << state.attempt))
+        if first_shard and state.claim.kind == "erratum" and not state.options.proved:
+            self._try_harder(cells, spare)
         rationalise_suspects(state)
         shrink(state, cells)
         caught = state.catch
-        Trials(state, self._wanted, self._tally).run(cells, spare, closest, regime)
+        if steps <= MOST_TRIAL_STEPS:
+            Trials(state, self._wanted, self._tally).run(cells, spare, closest, regime)
         if state.catch is not caught:
             shrink(state, cells)
         if state.catch is not None and state.catch.violation.outcome == "refuted":
             self._findings = survey(state, state.catch, self._findings)
+
+    def _try_harder(self, cells: list[Cell], spare: Iterator[Cell]) -> None:
+        """An erratum is said to be false, so it is worth further and longer attempts."""
+        state = self._state
+        while state.catch is None and state.attempt < _RETRIES:
+            state.attempt, state.scale = state.attempt + 1, 2 * state.scale
+            more = [*cells[: len(cells) // 2], *itertools.islice(spare, len(cells))]
+            descend(state, try_random_points(state, more, self._to_screen << state.attempt))
 
     def _try_stored(self) -> None:
         state, claim = self._state, self._state.claim
@@ -161,12 +161,12 @@ class _Search:
     def _cells(self) -> tuple[list[Cell], Iterator[Cell]]:
         """The cells to search, and more for the trials to fall back on."""
         state = self._state
-        schedule = Schedule(state.claim.statement, state.families, state.meter, state.scale)
-        self._obstacle = _obstacle(schedule)
+        schedule = Schedule(state.claim.statement, state.families, state.meter, state.breadth)
         stream = schedule.cells(state.generator(0))
-        per_plan = _CELLS_PER_PLAN - (state.scale < 1)
+        per_plan = _CELLS_PER_PLAN - (state.breadth < 1)
         drawn = itertools.islice(stream, max(_LEAST_CELLS, per_plan * len(schedule.plans)))
         distinct = {(c.plan, *c.sizes.values(), c.horizon, c.literal): c for c in drawn}
+        self._obstacle = schedule.obstacle(bool(distinct))
         return list(distinct.values()), stream
 
     def _cause(self) -> str:
@@ -181,16 +181,3 @@ class _Search:
         if tally.undecided:
             return f"{share} of the {tally.counted + tally.undecided} trials could be decided"
         return f"{share} of the points drawn met the hypotheses, and {self._wanted} were wanted"
-
-
-def _obstacle(schedule: Schedule) -> str:
-    """What, if anything, is bound to stand in the way of trials."""
-    if not schedule.plans:
-        return f"{schedule.obstacles[0]} cannot be certified at any point"
-    for node in schedule.plans[0].instance.nodes:
-        if node.op in {"forall", "exists"}:
-            span = range_of(*node.args)
-            endless = node.op == "forall" and not span.closing and span.settles_after is None
-            if span.floor is None or endless:
-                return f"trials cannot run through every value of {node.args[0]}"
-    return ""

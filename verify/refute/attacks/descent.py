@@ -30,6 +30,7 @@ CHAINS, _CHILDREN, _REPEATS, _LOCAL = 6, 32, 2, 10
 # Above the cost of any admissible point with a margin.
 NO_MARGIN, _INADMISSIBLE = 1e4, 2e4
 _WORK, _ROUNDS, _MOST_EFFORT, _MEMORY = 7e5, (4, 8, 16, 32, 32), 800, 6
+_WORK_PER_GENE = 0.15
 # A chain this near to 0 has most likely found a tie.
 _TIE = 1e-7
 # A descent is given up after this many rounds in which no chain gained this share of its cost.
@@ -65,6 +66,7 @@ class Descent:
         self.cell, self._generator, self._meter = cell, generator, meter
         self._absolute, self._cost, self._steps = absolute, cost, steps
         self._targets = targets or targets_of(cell)
+        meter.afford(_WORK_PER_GENE * cell.entries * CHAINS * _CHILDREN)
         self.genes = starts[:, np.arange(CHAINS) % starts.shape[1]]
         self.values = self._evaluate(self.genes, 1)[0]
         self._last, self._older, self._beyond = (self.genes.copy() for _ in range(3))
@@ -84,11 +86,20 @@ class Descent:
     def is_stalled(self) -> bool:
         return self._round - self._last_gain >= _PATIENCE
 
+    def run(self, rounds: int, gain: float, floor: float = -np.inf) -> None:
+        """Step until the least cost is below `floor`, or has stopped falling by `gain`."""
+        least = [self.values.min()]
+        while len(least) <= rounds and least[-1] >= floor:
+            if len(least) > _PATIENCE and least[-1 - _PATIENCE] - least[-1] < gain:
+                return
+            self.step()
+            least.append(self.values.min())
+
     def step(self) -> None:
         generator, chains = self._generator, np.arange(CHAINS)
         parents = self.genes.repeat(_CHILDREN, axis=1)
         self._fresh = np.roll(self._fresh, 1, axis=1)
-        self._meter.spend(700 + parents.size * 0.15)
+        self._meter.spend(700 + parents.size * _WORK_PER_GENE)
         with np.errstate(all="ignore"):
             children = mutate(self.cell, parents, self._fresh, generator)
             guided = children.reshape(-1, CHAINS, _CHILDREN)
@@ -148,13 +159,10 @@ def _towards(here: Array, there: Array, share: Array) -> Array:
 
 def descend(search: SearchState, leads: Sequence[Lead]) -> list[Lead]:
     """Race a descent from each lead; returns the points that came closest to failing."""
-    generator, work = (
-        search.generator(5),
-        _WORK * search.scale / (10 if search.options.proved else 1),
-    )
+    generator, work = search.generator(5), _WORK * search.scale
     least = min((lead.cell.effort for lead in leads), default=0)
     descents: list[Descent] = []
-    with search.meter.allowance(work / 6):
+    with search.meter.allowance(work / (3 if search.options.proved else 6)):
         for cell, genes in leads:
             # A false equation is false almost everywhere, and its margin has no slope to follow.
             flat = search.admissible_point and all(target.op == "eq" for target in targets_of(cell))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from verify.language.analysis.conditions import Where
 from verify.language.node import PI, Node, make, walk
 from verify.language.operators import RELATIONS
 from verify.refute.evaluate.ranges import ordered
@@ -47,18 +48,17 @@ def _edges(node: Node) -> Iterator[Node]:
         for side, other in zip(node.args, node.args[::-1], strict=True)
     ):
         yield node.args[0] - node.args[1]
-    elif node.op == "div":
-        yield node.args[1]
-    elif node.op in {"sqrt", "log"}:
-        yield node.args[0]
-    elif node.op == "tan":
-        yield make("cos", node.args[0])
+    elif isinstance(domain := node.operator.domain, Where):
+        needed = (condition.proposition for condition in domain.own(*node.args))
+        yield from (part.args[0] for part in needed if part.op in RELATIONS)
 
 
 def _turns(node: Node) -> Iterator[Node]:
     """What is 0 where the node changes its sign or its formula."""
     if node.op in {"mul", "pow", "abs", "sign"}:
         yield from (arg for arg in node.args[: 1 + (node.op == "mul")] if arg.op in {"add", "sub"})
+    elif node.op == "sqrt":
+        yield node.args[0]
     elif node.op in {"min", "max"}:
         yield node.args[0] - node.args[1]
     elif node.op in {"floor", "ceil"}:

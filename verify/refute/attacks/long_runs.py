@@ -14,8 +14,9 @@ from verify.refute.examine.exactly import press
 from verify.refute.examine.in_floats import Screened
 from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import Cell
+from verify.refute.sample.limits import MOST_STEPS
 
-_MOST_STEPS, _WORK = 40_000, 1.5e7
+_WORK = 1.5e7
 # A value that is missing within so few steps has more likely met a pole than grown too large.
 _SOUND_STEPS = 2
 _DIVERGES = "the conclusion seems to fail where the iterates blow up too fast to be certified"
@@ -38,9 +39,9 @@ def follow(search: SearchState, cell: Cell, genes: Array, first_steps: int) -> N
     seen = in_floats.screen(cell, genes, search.meter, steps=first_steps)
     room = np.where(is_lost(cell, seen), first_steps, seen.room)
     room = np.where(seen.admissible, room, np.inf)
-    if room.min() > _MOST_STEPS:
+    if room.min() > MOST_STEPS:
         return
-    chosen = room <= min(1.5 * room.min(), _MOST_STEPS)
+    chosen = room <= min(1.5 * room.min(), MOST_STEPS)
     genes, steps = genes[:, chosen], int(1.1 * room[chosen].max()) + first_steps
     failing = lost = genes[:, :0]
     with search.meter.allowance(_WORK):

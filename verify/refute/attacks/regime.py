@@ -19,6 +19,7 @@ from verify.refute.attacks import long_runs
 from verify.refute.attacks.descent import CHAINS, Cost, Descent, Lead
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.examine import decoys, in_floats
+from verify.refute.examine.decoys import Assessment
 from verify.refute.examine.exactly import nominate
 from verify.refute.examine.in_floats import Screened
 from verify.refute.examine.state import SearchState
@@ -36,6 +37,8 @@ _WORK_TO_LOOK, _WORK_TO_DESCEND = 1e6, 1.2e6
 _MOST_WEIGHT = 4
 # Costs, each above all that come before it: a margin, then these.
 _UNFINISHED, _BESIDE_THE_POINT, _TRIVIAL = 2, 200, 300
+# The least progress worth going on for: of a margin, and of the logarithm of a run's length.
+_GAIN_SOON, _GAIN_LATE = 1e-3, 0.1
 # A run looks set to fail if it would need this many times the steps that it is allowed.
 _SHORTFALL = 8
 
@@ -79,14 +82,15 @@ def _steps(cell: Cell) -> int:
     return min(cell.steps, _FIRST_STEPS)
 
 
-def _soonest(cell: Cell, seen: Screened, margin: Array) -> Array:
+def _soonest(seen: Screened, margin: Array, assessed: Assessment) -> Array:
     """Informative points first; of those, runs that end soon; of those, the nearest to failing."""
-    assessed = decoys.Assessment(cell.instance.goals, seen)
     cost = np.where(seen.exhausted, _UNFINISHED + np.log1p(np.minimum(seen.needed, 1e30)), margin)
+    if not assessed.trivial.any():
+        return cost
     return np.where(assessed.trivial, _TRIVIAL + assessed.distance(), cost)
 
 
-def _latest(cell: Cell, seen: Screened, _: Array) -> Array:
+def _latest(cell: Cell, seen: Screened, _: Array, assessed: Assessment | None = None) -> Array:
     """Informative points whose runs are short, and yet look set to use up their range."""
     haste = np.maximum(np.log(_SHORTFALL * seen.room / seen.outlook), 0)
     values = cell.values(seen.scope, 3 * len(haste))[:, : len(haste)]
@@ -96,14 +100,15 @@ def _latest(cell: Cell, seen: Screened, _: Array) -> Array:
     lost = long_runs.is_lost(cell, seen)
     cost, long = np.where(lost, _BESIDE_THE_POINT - 1, cost), lost | np.isfinite(seen.room)
     if long.any():
-        long &= ~decoys.Assessment(cell.instance.goals, seen).trivial
+        long &= ~(assessed or Assessment(cell.instance.goals, seen)).trivial
     return np.where(long, cost, _BESIDE_THE_POINT)
 
 
 def _look(search: SearchState, cell: Cell, genes: Array, steps: int | None = None) -> _Look:
     seen = in_floats.screen(cell, genes, search.meter, True, steps=steps or _steps(cell))
     with np.errstate(all="ignore"):
-        costs = [cost(cell, seen, seen.worst) for cost in (_soonest, _latest)]
+        assessed = Assessment(cell.instance.goals, seen)
+        costs = _soonest(seen, seen.worst, assessed), _latest(cell, seen, seen.worst, assessed)
     soon, late = (np.where(seen.admissible & ~np.isnan(cost), cost, np.inf) for cost in costs)
     return _Look(cell, genes, soon, late, seen.stop)
 
@@ -149,18 +154,17 @@ def _cheapest(looks: Sequence[_Look], cost: Literal["soon", "late"], enough: flo
     return list(distinct.values())[:_MOST_DESCENTS]
 
 
-def _descend(search: SearchState, start: Lead, cost: Cost, steps: int) -> tuple[Array, Array]:
+def _descend(
+    search: SearchState, start: Lead, cost: Cost, steps: int, gain: float
+) -> tuple[Array, Array]:
     """The genes that the chains reach, the best first, and their costs."""
-    cell, genes = start
-    reached = genes, np.full(genes.shape[1], np.inf)
+    (cell, genes), descent = start, None
     with search.meter.allowance(_WORK_TO_DESCEND * search.scale * min(cell.outcomes, _MOST_WEIGHT)):
         descent = Descent(cell, genes, search.generator(10), search.meter, cost=cost, steps=steps)
-        for _ in range(_ROUNDS):
-            reached = descent.best, np.sort(descent.values)
-            if descent.values.min() < 0:
-                break
-            descent.step()
-    return reached
+        descent.run(_ROUNDS, gain, floor=0)
+    if descent is None:
+        return genes, np.full(genes.shape[1], np.inf)
+    return descent.best, np.sort(descent.values)
 
 
 def _inform(search: SearchState, look: _Look) -> list[Lead]:
@@ -178,11 +182,11 @@ def _inform(search: SearchState, look: _Look) -> list[Lead]:
     shortest = np.resize(look.stop[starts] // 2, CHAINS)
 
     def cost(seen: Screened, margin: Array) -> Array:
-        own = _soonest(cell, seen, margin)
+        own = _soonest(seen, margin, Assessment(cell.instance.goals, seen))
         strayed = (seen.stop < shortest.repeat(len(own) // CHAINS)) & (own >= 0)
         return np.where(strayed, np.nan, own)
 
-    genes, costs = _descend(search, Lead(cell, look.genes[:, starts]), cost, steps)
+    genes, costs = _descend(search, Lead(cell, look.genes[:, starts]), cost, steps, _GAIN_SOON)
     nominate(search, cell, genes[:, costs < 0], steps=steps)
     return [Lead(cell, genes[:, costs < _TRIVIAL])] if costs[0] < _TRIVIAL else []
 
@@ -195,7 +199,8 @@ def _run_late(search: SearchState, look: _Look) -> None:
     if search.settled:
         return
     cell = look.cell
-    genes, _ = _descend(search, Lead(cell, _best(look)), partial(_latest, cell), _steps(cell))
+    start = Lead(cell, _best(look))
+    genes, _ = _descend(search, start, partial(_latest, cell), _steps(cell), _GAIN_LATE)
     values, cell = cell.float_values(genes, search.meter), replace(cell, literal=True, snug=True)
     # No shrinking can afford so long a run, so short numbers get the first chance.
     near = values.repeat(_NEIGHBOURS, axis=1)

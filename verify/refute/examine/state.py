@@ -25,6 +25,8 @@ from verify.refute.sample.cells import Cell
 
 _MOST_DOUBTS, _TESTS_PER_SHARD = 24, 2
 _LEAST_SCALE, _WORK_TO_SPECULATE = 0.2, 1.5e5
+# The share of the usual directed search that a proved claim gets, as a check on the kernel.
+_SHARE_IF_PROVED = 0.1
 _STRENGTH = {"undefined": 1, "rejected": 2, "refuted": 3}
 SEEMS_TO_FAIL = "the conclusion seems to fail at points where that could not be certified"
 
@@ -47,7 +49,9 @@ class SearchState:
         self.meter = Meter(options.deadline)
         # An author who asks for fewer trials of a claim that should hold gets a shorter search too.
         share = min(claim.trials or DEFAULT_TRIALS, DEFAULT_TRIALS) / DEFAULT_TRIALS
-        self.scale = 1.0 if claim.kind == "erratum" else max(share**0.5, _LEAST_SCALE)
+        # `breadth` scales the number of families and sizes, and `scale` the directed searches.
+        self.breadth = 1.0 if claim.kind == "erratum" else max(share**0.5, _LEAST_SCALE)
+        self.scale = self.breadth * (_SHARE_IF_PROVED if options.proved else 1)
         # Work left for ties and missing values, which seldom come to anything.
         self.speculation = _WORK_TO_SPECULATE * self.scale
         self.attempt = self.screened = 0
@@ -73,6 +77,11 @@ class SearchState:
     def settled(self) -> bool:
         """Whether nothing better can be found, other than a smaller witness."""
         return self.catch is not None and self.catch.strength in {(3, True), (2, True)}
+
+    @property
+    def verdict_is_known(self) -> bool:
+        """Whether the trials to come are for the record, so that no verdict rests on them."""
+        return self.options.proved or self.settled
 
     def offer(
         self,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from verify.language.analysis.conditions import conditions
 from verify.language.errors import NotDifferentiableError
 from verify.language.statement import Statement
-from verify.language.syntax.node import Node, conjuncts, make, walk, zero
+from verify.language.syntax.node import Node, make, walk
 from verify.language.syntax.substitution import substitute
 from verify.language.user_family import UserFamily
 from verify.refute.evaluate.ranges import range_of
@@ -112,30 +112,6 @@ class Instance:
     @cached_property
     def chances(self) -> tuple[Node, ...]:
         return tuple(node for node in self.nodes if node.op in {"probability", "expectation"})
-
-    def advice(self) -> list[Node]:
-        """Propositions worth meeting beside the hypotheses. They only steer the sampler."""
-        guards, premise = list(self.guards), self.conclusions[0]
-        while len(self.conclusions) == 1 and premise.op in {"implies", "named"}:
-            guards += premise.args[:-1]
-            premise = premise.args[-1]
-        parts = [part for guard in guards for part in conjuncts(guard)]
-        lowered = [
-            self.lowerer.sufficient(part) if part.op == "property" else self.lowerer.lower(part)
-            for part in parts
-        ]
-        known = set(self.variables)
-        return [part for part in lowered if part and known.issuperset(part.free)]
-
-    def way_to_meet(self, hypothesis: Hypothesis) -> Node:
-        """A proposition that implies the hypothesis and is easier to solve, or else itself."""
-        sides = hypothesis.source.args if hypothesis.source.op == "eq" else ()
-        for side, other in zip(sides, sides[::-1], strict=True):
-            member = self.members.get(side.args[0]) if side.op == "grad" else None
-            flat = other in (zero(other.shape), zero(()))
-            if flat and isinstance(member, Function) and member.stationary:
-                return self.lowerer.rewrite(member.stationary(self.lowerer.lower(side.args[1])))
-        return hypothesis.check
 
     def _choose_members(self, users: Sequence[UserFamily]) -> tuple[list[Node], list[Node]]:
         """Returns the hypotheses and conclusions, with users' formulas put in."""

@@ -9,7 +9,7 @@ from verify.language.node import Node
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.refute.approximate.floats import Floats
 from verify.refute.approximate.judging import all_of
-from verify.refute.attacks.descent import NO_MARGIN, Cost, Descent
+from verify.refute.attacks.descent import NO_MARGIN, Cost, Descent, Lead
 from verify.refute.certify import witness as witnesses
 from verify.refute.evaluate.arithmetic import Array, entrywise
 from verify.refute.evaluate.exact import Exact
@@ -27,6 +27,8 @@ _POINTS, _MOST_PICTURED, _DECADES, _REWARD = 241, 6, 2, 0.05
 _WORK, _SHARP_ROUNDS, _BOUNDARY_ROUNDS = 1e6, 40, 200
 # A descent that gets this far from 1 is running away, and has found no limit.
 _RUNAWAY, _EXTREME = 1e25, 1e10
+# Progress too small to show in the digits reported, and a margin that no constant would mend.
+_GAIN, _UNBOUNDED = 1e-7, -0.999
 # A boundary point keeps this much margin, so that it survives being rounded.
 _CLEAR = 1e-7
 
@@ -61,12 +63,15 @@ def _measure(value: Array) -> Array:
 def _profile(search: SearchState, cell: Cell, genes: Array, named: list[Node]) -> Profile | None:
     """Along a named variable, or else the first along which the margin changes sign."""
     own = [v for v in cell.instance.statement.variables if v in cell.rows]
-    profiles = [_along(search, cell, genes, v) for v in (named or own)[:_MOST_PICTURED]]
-    drawn = [profile for profile in profiles if len(profile.points) > 2]
 
     def merit(profile: Profile) -> tuple[bool, bool]:
         return any(margin > 0 for _, margin in profile.points), len(profile.points) > _POINTS // 4
 
+    drawn = []
+    for variable in (named or own)[:_MOST_PICTURED]:
+        if all(merit(profile := _along(search, cell, genes, variable))):
+            return profile
+        drawn += [profile] * (len(profile.points) > 2)
     return max(drawn, key=merit, default=None)
 
 
@@ -94,16 +99,15 @@ def _along(search: SearchState, cell: Cell, genes: Array, variable: Node) -> Pro
 
 def _descend(
     search: SearchState,
-    cell: Cell,
-    genes: Array,
-    rounds: int,
+    start: Lead,
     cost: Cost,
+    stopping: tuple[int, float, float],
     targets: list[Node] | None = None,
 ) -> Descent:
-    descent = Descent(cell, genes, search.generator(8), search.meter, cost=cost, targets=targets)
+    """`stopping` holds the arguments of `Descent.run`."""
+    descent = Descent(*start, search.generator(8), search.meter, cost=cost, targets=targets)
     with search.meter.allowance(_WORK / 2):
-        for _ in range(rounds):
-            descent.step()
+        descent.run(*stopping)
     return descent
 
 
@@ -119,13 +123,13 @@ def _sharp_constant(
     def cost(seen: Screened, margin: Array) -> Array:
         return np.where(seen.scope[pair[1]][: len(margin)] > 0, margin, NO_MARGIN)
 
-    descent = _descend(search, cell, genes, _SHARP_ROUNDS, cost, [goal])
+    descent = _descend(search, Lead(cell, genes), cost, (_SHARP_ROUNDS, _GAIN, _UNBOUNDED), [goal])
     margin, best = descent.values.min(), descent.best[:, :1]
     # If the ratio falls back when extreme values do, it has no bound that a constant could meet.
     extreme = (best != 0) & ((abs(best) > _EXTREME) | (abs(best) < 1 / _EXTREME))
     nearer = np.where(extreme, np.sign(best) * abs(best) ** 0.8, best)
     before = in_floats.screen(cell, nearer, search.meter, targets=[goal]).margins.item()
-    if not -0.999 < margin < 0 or (1 + before) > 1.01 * (1 + margin):
+    if not _UNBOUNDED < margin < 0 or (1 + before) > 1.01 * (1 + margin):
         return None
     side: Literal["left", "right"] = "right" if goal.args[1] is pair[1] else "left"
     return SharpConstant(side, 1 + float(f"{-2 * margin / (1 + margin):.4g}"))
@@ -143,7 +147,8 @@ def _boundary(
         clear = (margin < -_CLEAR) & (room > _CLEAR)
         return np.where(clear, direction * place + _REWARD * margin - NO_MARGIN, margin)
 
-    best = _descend(search, cell, genes, _BOUNDARY_ROUNDS, cost).best[:, :1]
+    stopping = _BOUNDARY_ROUNDS, _GAIN, -np.arcsinh(_RUNAWAY**2) - NO_MARGIN - _REWARD
+    best = _descend(search, Lead(cell, genes), cost, stopping).best[:, :1]
     seen = in_floats.screen(cell, best, search.meter)
     value = float(_measure(seen.scope[variable]).item())
     # Where the margin is still large, it was a hypothesis or the budget that stopped the descent.

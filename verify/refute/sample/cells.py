@@ -79,7 +79,7 @@ class Cell:
         for node in self.instance.nodes:
             across = self._shape(node.args[0])[-1] if node.op == "matmul" else 1
             total += math.prod(self._shape(node)) * across * bool(node.args)
-            if node.op == "operator_norm" or node.data in {"top curvature", "stretch", "preimage"}:
+            if node.op in {"operator_norm", "top_curvature", "stretch", "preimage"}:
                 total += 4 * max(self.sizes.values(), default=1) ** 3
         return total
 
@@ -141,8 +141,8 @@ class Cell:
                 sizes[rows], self.horizon + self.plan.reach * self.literal + self.literal
             )
         exactly = floating and isinstance(arithmetic, Exact)
-        sizes = arithmetic.array(exact_genes(sizes) if exactly else sizes)
         meter.spend(genes.size * arithmetic.cost * (4 if exactly else 1) + 20 * len(self.shapes))
+        sizes = arithmetic.array(exact_genes(sizes) if exactly else sizes)
         scope = new_scope(arithmetic, self.sizes, meter, steps, **options)
         parts = {v: Gene(self.part(sizes, v), self.part(negative, v)) for v in self.shapes}
         construct(

@@ -4,6 +4,8 @@ Sizes range over sixty decades but are mostly moderate. Zeros, ties, small integ
 are parallel or close to one another all come often, and so do the ends of bounds.
 """
 
+import math
+
 import numpy as np
 from numpy.random import Generator
 
@@ -21,13 +23,14 @@ from verify.refute.sample.plan import Step
 # bounded variable sits at an end.
 _DECADES = np.array([0.3, 0.3, 0.3, 1, 1, 2, 2, 6, 12, 30]) * np.log(10)
 _TIGHTNESS = np.array([0.05, 0.3, 0.5, 0.9])
-_BISECTIONS = 12
+# A small batch costs the same at any width, so it takes several bisections at once.
+_BISECTIONS, _AT_ONCE, _SMALL_BATCH = 12, 4, 20_000
 
 
 def draw(cell: Cell, count: int, generator: Generator, meter: Meter) -> Array:
     """New genes, a share of them moved to the edge of the hypotheses that the plan cannot solve."""
+    meter.spend(60 * len(cell.rows) + cell.entries * count * 0.03)
     genes = draw_freely(cell, count, generator)
-    meter.spend(60 * len(cell.rows) + genes.size * 0.03)
     movable = [v for v in cell.rows if any(v in part.free for part in cell.plan.edges)]
     if movable and count >= 4:
         some = slice(count - count // 4, count)
@@ -44,19 +47,25 @@ def _to_boundary(
     for place, variable in enumerate(movable):
         moving[cell.rows[variable], chosen == place] = 1
 
-    def admissible(growth: Array) -> Array:
-        scope = cell.scope(floats, genes * np.exp(moving * growth), meter, cell.steps)
-        return judging.all_of(scope, cell.plan.edges).state == truth.TRUE
+    def admissible(growths: Array, columns: Array) -> Array:
+        """`growths` has a row for each place to try."""
+        scaled = genes[:, None, columns] * np.exp(moving[:, None, columns] * growths)
+        scope = cell.scope(floats, scaled.reshape(len(genes), -1), meter, cell.steps)
+        holds = judging.all_of(scope, cell.plan.edges).state == truth.TRUE
+        return np.broadcast_to(holds, growths.size).reshape(growths.shape)
 
     with floats.active():
         far = generator.choice([-40, -8, 8, 40], count).astype(float)
-        here, there = admissible(0 * far), admissible(far)
-        inside, outside = np.where(here, 0, far), np.where(here, far, 0)
-        for _ in range(_BISECTIONS):
-            middle = (inside + outside) / 2
-            holds = admissible(middle)
-            inside, outside = np.where(holds, middle, inside), np.where(holds, outside, middle)
-        return genes * np.exp(moving * np.where(here != there, inside, 0))
+        here, there = admissible(np.array([0 * far, far]), np.arange(count))
+        crossing = np.flatnonzero(here != there)
+        inside, width = np.where(here, 0, far)[crossing], np.where(here, far, -far)[crossing]
+        bits = _AT_ONCE if len(crossing) * cell.effort < _SMALL_BATCH else 1
+        for _ in range(_BISECTIONS // bits if len(crossing) else 0):
+            width = width / 2**bits
+            holds = admissible(inside + width * np.arange(1, 2**bits)[:, None], crossing)
+            inside = inside + width * holds.cumprod(axis=0).sum(axis=0)
+        genes[:, crossing] *= np.exp(moving[:, crossing] * inside)
+    return genes
 
 
 def draw_freely(cell: Cell, count: int, generator: Generator) -> Array:
@@ -92,7 +101,8 @@ def draw_freely(cell: Cell, count: int, generator: Generator) -> Array:
 
 
 def _some(count: int, share: float, generator: Generator) -> Array:
-    return generator.integers(count, size=generator.binomial(count, share))
+    """The columns hit by `share * count` throws, on average."""
+    return (generator.random(count) > math.exp(-share)).nonzero()[0]
 
 
 def _only_positive(step: Step) -> bool:

@@ -13,13 +13,15 @@ from verify.language.node import ONE, TRUE, ZERO, Node, equal, make, walk
 from verify.language.operators import INTEGER_DOMAINS, Sort
 from verify.language.shapes import is_integer
 from verify.language.substitution import substitute
+from verify.refute.approximate.hints import advice, way_to_meet
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.lower.instance import LOOPS, Instance
 from verify.refute.lower.linear import constant_part, linear_part, preimage, spread
 from verify.refute.lower.tidying import tidy
 from verify.refute.sample.bounds import Bound, bounds_on, pieces, solution
+from verify.refute.sample.limits import MOST_TRIAL_STEPS
 
-_MOST_IMPLIED, _LONGEST_REACH = 32, 5000
+_MOST_IMPLIED = 32
 # The arguments that say how far each kind of loop runs.
 _LIMITS = {"at": slice(1, 2), "sum": slice(1, 3), "forall": slice(1, 2), "exists": slice(1, 2)}
 
@@ -46,7 +48,7 @@ class Plan:
         self.instance, self._variant = instance, variant
         self._free = [v for v in instance.variables if v not in instance.dimensions]
         self._pieces = [_Piece(part, part) for part in self._required()]
-        self._pieces += [_Piece(part, None) for tip in instance.advice() for part in pieces(tip)]
+        self._pieces += [_Piece(part, None) for tip in advice(instance) for part in pieces(tip)]
         if variant:
             # A goal `a != b` fails only on the equation.
             ties = [equal(*goal.args) for goal in instance.goals if goal.op == "ne"]
@@ -100,14 +102,14 @@ class Plan:
         written = [limit for limit in self._limits if limit.depth < 4 or is_integer(limit)]
         written += [c for c in checks if c.free and set(self.counters).issuperset(c.free)]
         numbers = [abs(node.data) for node in walk(*written) if node.op == "number"]
-        return int(max((number for number in numbers if number <= _LONGEST_REACH), default=0))
+        return int(max((number for number in numbers if number <= MOST_TRIAL_STEPS), default=0))
 
     @cached_property
     def _limits(self) -> list[Node]:
         return [arg for n in self.instance.nodes for arg in n.args[_LIMITS.get(n.op, slice(0))]]
 
     def _required(self) -> list[Node]:
-        ways = map(self.instance.way_to_meet, self.instance.hypotheses)
+        ways = (way_to_meet(self.instance, one) for one in self.instance.hypotheses)
         return list(dict.fromkeys(part for way in ways for part in pieces(way)))
 
     def _solve_equations(self) -> list[Step]:

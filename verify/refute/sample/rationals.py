@@ -2,17 +2,23 @@
 
 import math
 from collections.abc import Iterator
+from decimal import Decimal
 from fractions import Fraction
+
+_SMALL_DENOMINATOR = 1000
 
 
 def convergents(value: Fraction) -> Iterator[Fraction]:
     """The best approximations by continued fractions. They fall on alternate sides of the value."""
-    top, bottom = value.numerator, value.denominator
+    return (Fraction(*pair) for pair in _convergents(value.numerator, value.denominator))
+
+
+def _convergents(top: int, bottom: int) -> Iterator[tuple[int, int]]:
     before, now = (0, 1), (1, 0)
     while bottom:
         whole, (top, bottom) = top // bottom, (bottom, top % bottom)
         before, now = now, (whole * now[0] + before[0], whole * now[1] + before[1])
-        yield Fraction(*now)
+        yield now
 
 
 def simplest_near(value: Fraction, distance: Fraction) -> Fraction:
@@ -33,9 +39,10 @@ def meant_by(value: float) -> Fraction:
     """The number that a float most likely stands for: 0.1 is 1/10, and 0.333… is 1/3."""
     if not math.isfinite(value):
         return Fraction(0)
-    small = Fraction(value).limit_denominator(1000) if len(text := repr(value)) > 15 else None
-    return (
-        small
-        if small is not None and float(small) == value and abs(value) < 1e6
-        else Fraction(text)
-    )
+    if len(text := repr(value)) > 15 and abs(value) < 1e6:
+        for top, bottom in _convergents(*value.as_integer_ratio()):
+            if bottom > _SMALL_DENOMINATOR:
+                break
+            if top / bottom == value:
+                return Fraction(top, bottom)
+    return Fraction(Decimal(text))

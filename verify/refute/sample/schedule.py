@@ -18,9 +18,10 @@ from verify.refute.evaluate.work import Meter
 from verify.refute.families.catalogue import FAMILIES
 from verify.refute.lower.instance import Instance, abstract_variables
 from verify.refute.sample.cells import Cell
+from verify.refute.sample.limits import MOST_ENTRIES, MOST_SIZE, obstacle_in
 from verify.refute.sample.plan import Plan
 
-_MOST_INSTANCES, _MOST_TRIED, _LARGEST = 12, 40, 100_000
+_MOST_INSTANCES, _MOST_TRIED = 12, 40
 # Ranges of sizes. Cells take turns in `_TIERS`; each size is in that range or is small.
 _SIZES = np.array([(1, 1), (2, 2), (3, 3), (4, 8), (9, 30), (31, 400)])
 _TIERS, _CANDIDATES = (3, 2, 4, 3, 5, 2), 512
@@ -34,8 +35,9 @@ class Schedule:
         self, statement: Statement, users: Sequence[UserFamily], meter: Meter, scale: float
     ) -> None:
         self._meter = meter
-        # Parts of the statement that ruled out a choice of families.
-        self.obstacles: list[Node] = []
+        # Parts of the statement that ruled out a choice of families, and why sizes were refused.
+        self._uncertified: list[Node] = []
+        self._too_large = ""
         wanted = len(users) + round(_MOST_INSTANCES * math.sqrt(scale))
         instances = list(itertools.islice(self._instances(statement, users), wanted))
         self.plans = [Plan(instance) for instance in instances]
@@ -43,6 +45,12 @@ class Schedule:
         stated = stated or any(goal.op == "ne" for i in instances for goal in i.goals)
         if len(instances) == 1 and stated:
             self.plans.append(Plan(instances[0], variant=1))
+
+    def obstacle(self, has_cells: bool) -> str:
+        """What, if anything, is bound to stand in the way of trials."""
+        if not self.plans:
+            return f"{self._uncertified[0]} cannot be certified at any point"
+        return ("" if has_cells else self._too_large) or obstacle_in(self.plans[0].instance)
 
     def cells(self, generator: np.random.Generator) -> Iterator[Cell]:
         """An endless stream, unless no sizes meet the hypotheses."""
@@ -60,7 +68,12 @@ class Schedule:
                 for cell in cells:
                     if cell.slow_effort <= limit:
                         break
-                if cell is not None:
+                if cell is not None and cell.entries > MOST_ENTRIES:
+                    self._too_large = (
+                        f"a point holds {cell.entries:,} numbers, and at most {MOST_ENTRIES:,} "
+                        "are tried"
+                    )
+                elif cell is not None:
                     found = True
                     yield cell
             if not found:
@@ -76,7 +89,7 @@ class Schedule:
             self._meter.spend(10_000)
             choice = {v: own[pick] for v, own, pick in zip(abstract, names, picks, strict=True)}
             instance = Instance(statement, choice, users)
-            self.obstacles += instance.uncertified
+            self._uncertified += instance.uncertified
             if not instance.uncertified:
                 yield instance
 
@@ -101,7 +114,13 @@ class Schedule:
     def _allowed(self, plan: Plan, sizes: Array, generator: np.random.Generator) -> Array:
         """The columns that meet the hypotheses, helped along by the numbers that those mention."""
         numbers = [node.data for node in walk(*plan.on_sizes) if node.op == "number"]
-        special = [max(int(x) + step, 1) for x in numbers if x < _LARGEST for step in (0, 1, 2, -1)]
+        if max(numbers, default=0) > MOST_SIZE:
+            self._too_large = (
+                f"no size up to {MOST_SIZE:,} meets the hypotheses, and none beyond is tried"
+            )
+        special = [
+            max(int(x) + step, 1) for x in numbers if x <= MOST_SIZE for step in (0, 1, 2, -1)
+        ]
         for row, dimension in zip(sizes, plan.instance.dimensions, strict=True):
             if special and any(dimension in part.free for part in plan.on_sizes):
                 forced = 16 + np.flatnonzero(generator.random(_CANDIDATES - 16) < 0.5)

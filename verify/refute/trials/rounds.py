@@ -4,6 +4,8 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.examine.state import SearchState
 from verify.refute.sample.cells import DEEP_STEPS, Cell, share_out
@@ -11,9 +13,11 @@ from verify.refute.trials.candidates import Candidates, Steering
 from verify.refute.trials.runner import Runner
 from verify.refute.trials.tally import Tally
 
-_MOST_AT_ONCE = 256
+_MOST_AT_ONCE, _BATCH_EFFORT = 256, 1_000_000
 # Telling points are sought quickly, then patiently; after that any admissible point will do.
 _QUICK_ROUNDS, _STEERED_ROUNDS, _ROUNDS = 2, 5, 14
+# So many patient rounds without an informative trial end the seeking early.
+_BARREN_ROUNDS = 2
 # The most trivial trials while others are easily found, and the least informative ones otherwise.
 _TRIVIAL_SHARE, _INFORMATIVE_SHARE = 0.25, 0.125
 _WORK_TO_STEER, _WORK_PER_RARE_TRIAL = 2e6, 1e6
@@ -25,7 +29,9 @@ class Trials:
         generator = search.generator(2)
         self._steering = Steering(generator, search.meter)
         self._runner = Runner(search, generator, tally)
-        self._patience, self._choosy_rounds = _WORK_TO_STEER, _STEERED_ROUNDS
+        # Whether trivial points are mostly refused, and whether unfinished runs are waited for.
+        self._choosy = self._patient = False
+        self._patience = _WORK_TO_STEER
 
     def run(
         self,
@@ -44,8 +50,12 @@ class Trials:
         with self._search.meter.allowance(_WORK_PER_RARE_TRIAL * self._wanted * _INFORMATIVE_SHARE):
             self._breed_from(regime or ())
         # Where even a descent found no informative point, more draws would not.
-        self._choosy_rounds = _STEERED_ROUNDS if regime is None or regime else 0
+        self._choosy = not self._search.verdict_is_known and (regime is None or bool(regime))
+        barren_rounds = 0
         for turn in range(_ROUNDS):
+            self._choosy &= turn < _STEERED_ROUNDS
+            self._patient |= turn >= _QUICK_ROUNDS
+            informative = tally.informative
             hopeless = tally.undecided > max(self._wanted + tally.counted, 20)
             hopeless |= turn > _QUICK_ROUNDS and not self._steering.has_met_hypotheses
             if tally.counted >= self._wanted or hopeless:
@@ -53,11 +63,12 @@ class Trials:
             sizes = share_out(self._wanted - tally.counted, [cell.slow_effort for cell in cells])
             shares = dict(zip(cells, sizes, strict=True))
             idle = [cell for cell in cells if not shares[cell]]
-            fruitful = [
-                cell for cell in cells if shares[cell] and self._fill(cell, shares[cell], turn)
-            ]
+            fruitful = [cell for cell in cells if shares[cell] and self._fill(cell, shares[cell])]
             barren = len(cells) - len(idle) - len(fruitful)
             renewed = barren if turn < _STEERED_ROUNDS or not fruitful else 0
+            if tally.informative == informative:
+                barren_rounds += self._patient
+                self._choosy, self._patient = self._choosy and barren_rounds < _BARREN_ROUNDS, True
             cells = [*idle, *fruitful, *itertools.islice(spare, renewed)]
 
     def _breed_from(self, regime: Sequence[tuple[Cell, Array]]) -> None:
@@ -70,17 +81,17 @@ class Trials:
             quota = min(lacking, math.ceil(least / len(regime)), _MOST_AT_ONCE)
             self._try(cell, self._steering.near(cell, genes, quota, DEEP_STEPS), quota, 0)
 
-    def _fill(self, cell: Cell, share: int, turn: int) -> bool:
+    def _fill(self, cell: Cell, share: int) -> bool:
         """Run up to `share` trials in the cell; false if none came of it."""
         tally, meter = self._tally, self._search.meter
-        before, steered = tally.counted, turn < self._choosy_rounds
-        while (quota := min(before + share - tally.counted, _MOST_AT_ONCE)) > 0:
+        before, most = tally.counted, max(min(_MOST_AT_ONCE, _BATCH_EFFORT // (cell.effort + 1)), 1)
+        while (quota := min(before + share - tally.counted, most)) > 0:
             start, counted = meter.spent, tally.counted
-            patient = turn >= _QUICK_ROUNDS and self._patience > 0
+            patient = self._patient and self._patience > 0
             found = self._steering.candidates(cell, quota, patient)
             self._patience -= (meter.spent - start) * patient
             spare = int(self._wanted * _TRIVIAL_SHARE) - tally.trivial
-            self._try(cell, found, quota, min(spare, (quota + 2) // 4) if steered else quota)
+            self._try(cell, found, quota, min(spare, (quota + 2) // 4) if self._choosy else quota)
             if tally.counted - counted <= quota // 2:
                 break
         return tally.counted > before
@@ -88,5 +99,7 @@ class Trials:
     def _try(self, cell: Cell, found: Candidates, quota: int, most_trivial: int) -> None:
         """Trivial points get a quarter of the quota, and whatever the others leave of it."""
         trivial, before = found.trivial[: max(most_trivial, 0)], self._tally.counted
-        self._runner.run(cell, found, found.telling[: quota - min(len(trivial), quota // 4)])
-        self._runner.run(cell, found, trivial[: quota - (self._tally.counted - before)])
+        telling = found.telling[: quota - min(len(trivial), quota // 4)]
+        first = quota - len(telling)
+        self._runner.run(cell, found, np.r_[telling, trivial[:first]])
+        self._runner.run(cell, found, trivial[first:][: quota - (self._tally.counted - before)])

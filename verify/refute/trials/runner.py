@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 from verify.refute.approximate import judging
-from verify.refute.approximate.trial_arithmetic import trial_arithmetic as multiprecision
+from verify.refute.approximate.trial_arithmetic import trial_arithmetic
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.exact import Exact
@@ -30,7 +30,7 @@ _ALL_NOISE = 1e-3
 class Runner:
     def __init__(self, search: SearchState, generator: Generator, tally: Tally) -> None:
         self._search, self._generator, self._tally = search, generator, tally
-        self._arithmetic = multiprecision(search.options.digits)
+        self._arithmetic = trial_arithmetic(search.options.digits)
         self._tolerance = 10.0 ** -min(max(search.options.digits - _GUARD_DIGITS, 9), 300)
         # The plans whose hypotheses exact arithmetic has seen met.
         self._met: set[Plan] = set()
@@ -97,7 +97,8 @@ class Runner:
         return status, margin
 
     def _is_confirmed(self, cell: Cell, genes: Array, steps: int) -> bool:
-        return bool((examine(self._search, cell, genes[:, :2], steps)[0] >= Status.PASSED).any())
+        examined = (examine(self._search, cell, one[:, None], steps) for one in genes.T[:2])
+        return any(status.item() >= Status.PASSED for status, _ in examined)
 
     def _count_events(self, cell: Cell, genes: Array, steps: int) -> None:
         exact, search, tally = Exact(128), self._search, self._tally
@@ -125,8 +126,8 @@ def _batches(cell: Cell, seen: Screened, columns: Array) -> Iterator[Array]:
         lengths = lengths + np.nan_to_num(
             abs(seen.scope[counter][columns % len(seen.scope[counter])])
         )
-    classes = np.frexp(lengths + 1.0)[1]
+    classes = (np.frexp(lengths + 1.0)[1] + 1) // 2
     for kind in np.unique(classes):
         alike = columns[classes == kind]
-        size = max(1, _BATCH_EFFORT // (max(cell.effort, 1) * 2 ** int(kind)))
+        size = max(1, _BATCH_EFFORT // (max(cell.effort, 1) * 4 ** int(kind)))
         yield from np.split(alike, range(size, len(alike), size))

@@ -1,0 +1,43 @@
+"""The sizes past which a statement is not tried, and what stands in the way of its trials."""
+
+from collections.abc import Iterator
+
+from verify.language.syntax.node import Node, conjuncts
+from verify.refute.evaluate.ranges import range_of
+from verify.refute.lower.instance import LOOPS, Instance
+
+# A dimension; the numbers in one point; the steps of a trial, and of the longest run followed.
+MOST_SIZE, MOST_ENTRIES, MOST_TRIAL_STEPS, MOST_STEPS = 100_000, 1_000_000, 5_000, 40_000
+
+
+def steps_needed(instance: Instance) -> int:
+    """The steps, written as numbers, without which no part of the goals has a value."""
+    parts = [part for goal in instance.goals for part in conjuncts(goal)]
+    return min((max(_lengths(part, set()), default=0) for part in parts), default=0)
+
+
+def _lengths(node: Node, seen: set[Node]) -> Iterator[int]:
+    """What is inside a loop, a connective or a probability may never be asked for."""
+    if node in seen or node.op in {"and", "or", "implies", "probability"}:
+        return
+    seen.add(node)
+    if node.op == "at" and node.args[0].op == "state" and node.args[1].op == "number":
+        yield int(node.args[1].data)
+    elif node.op == "sum" and all(end.op == "number" for end in node.args[1:3]):
+        yield int(node.args[2].data - node.args[1].data)
+    elif node.op not in LOOPS:
+        for argument in node.args:
+            yield from _lengths(argument, seen)
+
+
+def obstacle_in(instance: Instance) -> str:
+    """What, if anything, is bound to stand in the way of trials."""
+    if (steps := steps_needed(instance)) > MOST_TRIAL_STEPS:
+        return f"it needs {steps:,} steps, and a trial takes at most {MOST_TRIAL_STEPS:,}"
+    for node in instance.nodes:
+        if node.op in {"forall", "exists"}:
+            span = range_of(*node.args)
+            endless = node.op == "forall" and not span.closing and span.settles_after is None
+            if span.floor is None or endless:
+                return f"trials cannot run through every value of {node.args[0]}"
+    return ""

@@ -29,6 +29,13 @@ def test_both_sums_agree_on_random_quotients():
         assert (ours.numerator, ours.denominator) == (theirs.numerator, theirs.denominator)
 
 
+def test_both_sums_agree_on_long_products():
+    random = Random(2)
+    left, right = (Ratio.sum(polynomial(random) for _ in range(60)) for _ in range(2))
+    assert min(len(left.terms), len(right.terms)) > 16
+    assert (left * right).numerator == sum_of_products([[left, right]]).numerator
+
+
 def test_a_numerator_is_the_same_key_as_the_plain_tuple():
     random = Random(1)
     for _ in range(60):

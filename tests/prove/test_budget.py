@@ -25,10 +25,10 @@ def test_heavy_ball_with_symbolic_roots_stops_within_its_budget():
         "x x^-", [x, y], lambda k, x, old: [x - step**2 * f.grad(x) + momentum**2 * (x - old), x]
     )
     given = [μ < L, strongly_convex(f, μ), smooth(f, L), ball[2] == y, ball[3] == x]
-    outcome = search(erratum(x == y, given=given, effort=0.01))
+    outcome = search(erratum(x == y, given=given, effort=0.2))
     assert outcome.proof is None
-    assert "more than 506,000 operations" in outcome.stopped
-    assert outcome.operations <= 506_000
+    assert "more than 620,000 operations" in outcome.stopped
+    assert outcome.operations <= 620_000
 
 
 def test_effort_raises_the_limit(monkeypatch):

@@ -155,6 +155,21 @@ def test_the_mirror_descent_step_has_the_textbook_certificate():
     assert unused_hypotheses(stated.statement, proof) == (convex(f).node,)
 
 
+@pytest.mark.parametrize(
+    ("given", "vacuous"),
+    [
+        ([μ < L, η <= 1 / L], False),
+        ([μ < L, L <= μ], True),
+        ([1 / (c - 1) > 0, c <= 1], True),
+        ([1 / (c - 3) > 0, c < 3], True),
+        ([c <= 1, (c > 1) | (c > 2)], True),
+        ([exp(c) <= 1, c >= 1], True),
+    ],
+)
+def test_contradictory_hypotheses_are_noticed_even_if_the_goal_is_plain(given, vacuous):
+    assert theorem(claim(L > 0, given=given)).vacuous == vacuous
+
+
 def test_a_false_hint_is_not_believed(tell_apart):
     hints = [inner(x, y) >= 1, forall(z, inner(x, z) >= 0)]
     goal = inner(x, y) >= 0

@@ -9,6 +9,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from contextvars import ContextVar
 from fractions import Fraction
 from functools import cache, lru_cache
+from math import inf
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -184,6 +185,10 @@ def multiply(left: Monomial, right: Monomial, power: int = 1) -> Monomial:
 
 def product(left: Terms, right: Terms) -> Terms:
     admit_product(left, right)
+    shorter = min(len(left), len(right))
+    if shorter > 16 and shorter > 4 * len(atoms := _atoms_in(left, right)):
+        # Most products of terms then coincide, which repays the conversion.
+        return _from_flint(_to_flint(left, atoms, inf) * _to_flint(right, atoms, inf), atoms)
     pairs = right.items()
     return _collected((multiply(m, n), c * d) for m, c in left.items() for n, d in pairs)
 
@@ -274,13 +279,13 @@ def _atoms_in(*polynomials: Terms) -> tuple[int, ...]:
     return tuple(sorted({a for terms in polynomials for monomial in terms for a, _ in monomial}))
 
 
-def _to_flint(terms: Terms, atoms: tuple[int, ...]) -> Any:
+def _to_flint(terms: Terms, atoms: tuple[int, ...], most: float = MAX_DEGREE) -> Any:
     meter.get()(10 + len(terms) * (5 + len(atoms) / 4))
     blank, dense = dict.fromkeys(atoms, 0), {}
     for monomial, value in terms.items():
         powers = tuple((blank | dict(monomial)).values())
-        if max(powers, default=0) > MAX_DEGREE:
-            raise TooLargeError(f"a polynomial has a degree above {MAX_DEGREE}")
+        if max(powers, default=0) > most:
+            raise TooLargeError(f"a polynomial has a degree above {most}")
         dense[powers] = fmpq(int(value.numerator), int(value.denominator))
     return fmpq_mpoly_ctx.get(("a", len(atoms))).from_dict(dense)
 

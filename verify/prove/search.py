@@ -22,6 +22,7 @@ from verify.prove.core.budget import (
 )
 from verify.prove.prover import Prover, is_scalar_problem
 from verify.prove.structure.induction import generalisations, induct
+from verify.prove.vacuity import has_plain_point
 
 # In units of about a millisecond: for one claim, and for one attempt at one of its propositions.
 CLAIM_WORK = 20_000
@@ -91,7 +92,8 @@ class _Search:
     def run(self) -> Proof | None:
         statement, branch = self.claim.statement, self.branch
         waiting = self.assume(statement.hypotheses)
-        if branch.facts and (contradiction := self.prover(_VACUITY_WORK).contradict(branch)):
+        doubtful = not has_plain_point(branch)
+        if doubtful and (contradiction := self.prover(_VACUITY_WORK).contradict(branch)):
             return branch.then(contradiction)
         for hint in self.claim.hints:
             if hint.sort is Sort.TRUTH and self.establish(hint):

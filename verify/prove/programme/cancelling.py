@@ -13,7 +13,7 @@ from itertools import chain
 
 from verify.kernel.ratios import Monomial, multiply
 from verify.language.node import ONE, Node
-from verify.language.signs import NONZERO, NOUGHT
+from verify.language.signs import NOUGHT
 from verify.prove.core.budget import Budget, charge
 from verify.prove.programme.building import Multiple, Programme, Squares
 from verify.prove.programme.rows import UNIT, Row, Rows
@@ -46,36 +46,42 @@ class Growth:
 
     def after_round(self, candidates: Sequence[Row], budget: Budget) -> Growth | None:
         """A copy in which the candidates cancel all that has been met; None if too large."""
-        rows, grown = self.rows, self.including(())
+        rows = self.rows
         met = {m: signs for m, signs in self._seen.items() if signs != self._cancelled.get(m)}
-        grown._cancelled = self._seen
         charge(4 * len(met) + 3 * len(candidates))
         # A quotient of two monomials is a weight only if they agree in one of these.
         by_geometry: dict[Monomial, list[Monomial]] = {}
         by_parity: dict[tuple[int, ...], list[Monomial]] = {}
         for monomial in met:
             by_geometry.setdefault(rows.geometric_part(monomial), []).append(monomial)
-            by_parity.setdefault(self._unsigned(monomial), []).append(monomial)
+            by_parity.setdefault(self.rows.odd_atoms(monomial), []).append(monomial)
 
         @cache
         def weights(own: Monomial, opposed: int, anywhere: bool) -> list[Monomial]:
             near: Iterable[Monomial] = by_geometry.get(rows.geometric_part(own), ())
             if anywhere:
-                near = met if opposed == _EITHER else by_parity.get(self._unsigned(own), ())
+                near = met if opposed == _EITHER else by_parity.get(self.rows.odd_atoms(own), ())
             quotients = [multiply(m, own, -1) for m in near if met[m] & opposed]
             charge(2 + 3 * len(quotients))
             return list(
                 filter(rows.is_defined if opposed == _EITHER else rows.is_weight, quotients)
             )
 
+        additions, count = [], len(self.multiples)
         for row in candidates:
             anywhere = not row.premises or rows.is_parametric(row)
             pairs = zip(row.polynomial, _directions(row, opposed=True), strict=True)
             found = dict.fromkeys(chain.from_iterable([weights(*p, anywhere) for p in pairs]))
-            new = [weight for weight in found if (id(row), weight) not in grown.multiples]
-            if len(grown.multiples) + len(new) > MOST_MULTIPLES or not budget.spend(len(new) / 25):
+            new = [weight for weight in found if (id(row), weight) not in self.multiples]
+            additions.append(new)
+            count += len(new)
+            if count > MOST_MULTIPLES or not budget.spend(len(new) / 25):
                 return None
-            grown._add(row, new)
+        grown = self.including(())
+        grown._cancelled = self._seen
+        for row, new in zip(candidates, additions, strict=True):
+            if new:
+                grown._add(row, new)
         return grown
 
     def families(self, multipliers: Sequence[Row]) -> list[Squares]:
@@ -83,10 +89,12 @@ class Growth:
         bases: dict[tuple[int, Monomial, tuple[Node, ...]], dict[tuple[Monomial, Node], None]] = {}
         alike: dict[tuple[int, ...], list[Monomial]] = {}
         for monomial in self._seen:
-            alike.setdefault(self._unsigned(monomial), []).append(monomial)
+            alike.setdefault(self.rows.odd_atoms(monomial), []).append(monomial)
         for place, row in enumerate(multipliers):
             for own, opposed in zip(row.polynomial, _directions(row, opposed=True), strict=True):
-                near = [m for m in alike.get(self._unsigned(own), ()) if self._seen[m] & opposed]
+                near = [
+                    m for m in alike.get(self.rows.odd_atoms(own), ()) if self._seen[m] & opposed
+                ]
                 charge(8 * len(near))
                 for monomial in near:
                     for weight, half, vector in _as_square(self.rows, multiply(monomial, own, -1)):
@@ -115,11 +123,6 @@ class Growth:
                 multiple = self.multiples[id(row), weight] = Multiple.of(row, weight)
                 for monomial, direction in zip(multiple.polynomial, directions, strict=True):
                     seen[monomial] = seen.get(monomial, 0) | direction
-
-    def _unsigned(self, monomial: Monomial) -> tuple[int, ...]:
-        """The atoms that may have either sign and have an odd power."""
-        signs = self.rows.atom_signs
-        return tuple([atom for atom, power in monomial if power % 2 and signs(atom) >= NONZERO])
 
 
 def _directions(row: Row, *, opposed: bool = False) -> list[int]:

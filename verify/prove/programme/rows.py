@@ -14,6 +14,7 @@ from verify.language.signs import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
+    NONZERO,
     NOUGHT,
     POSITIVE,
     Signs,
@@ -77,6 +78,7 @@ class Rows:
         # These are asked of the same few atoms and monomials many thousands of times.
         self._atom_signs: dict[int, Signs] = {}
         self._signs: dict[Monomial, Signs] = {}
+        self._odd_atoms: dict[Monomial, tuple[int, ...]] = {}
         self._geometric: dict[int, bool] = {}
 
     def is_geometric(self, atom: int) -> bool:
@@ -114,6 +116,13 @@ class Rows:
                     signs = product_signs((signs, power_signs(own, power)))
             self._signs[monomial] = signs
         return signs
+
+    def odd_atoms(self, monomial: Monomial) -> tuple[int, ...]:
+        """Those that have an odd power and may have either sign."""
+        if (odd := self._odd_atoms.get(monomial)) is None:
+            odd = tuple([a for a, power in monomial if power % 2 and self.atom_signs(a) >= NONZERO])
+            self._odd_atoms[monomial] = odd
+        return odd
 
     def is_defined(self, monomial: Monomial) -> bool:
         return all(power > 0 or self.atom_signs(atom) == POSITIVE for atom, power in monomial)

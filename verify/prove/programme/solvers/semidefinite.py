@@ -107,7 +107,7 @@ def _program(system: System, data: Scaled, costs: list[float] | None) -> _Progra
     dense = sum(len(face.products) ** 3 for face in system.blocks) + min(height, count) ** 3 / 10
     return _Program(
         (sparse.csc_matrix((count, count)), objective, constraints, bounds, cones),
-        1500 + 20 * len(values) + dense / 150,
+        2000 + 20 * len(values) + dense / 300,
     )
 
 

@@ -43,10 +43,9 @@ class Closing:
         library.add_meanings(work, self.budget, Terms(work.algebra, work.facts), self.quickly)
         yield work.contradiction()
         yield work.then(eliminate(work))
-        for locality in (
-            self.localities if self.locality.reach < Reach.ALL else self.localities[:-1]
-        ):
-            yield from map(work.then, self._along_the_run(locality))
+        for locality in self.localities:
+            if locality.reach is not Reach.ALL:
+                yield from map(work.then, self._along_the_run(locality))
         groups = [self._by_inner_products, self._by_real_analysis]
         for group in groups if self._goal_is_geometric() else [self._by_weights, *groups[::-1]]:
             yield from map(work.then, group())

@@ -56,6 +56,7 @@ def add_fact(monkeypatch):
     triggers_at.cache_clear()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("slack", [0, a**2], ids=["one variable", "two variables"])
 def test_a_scalar_fact_needs_only_its_entry(add_fact, slack):
     stated = claim(cos(sin(3 * x)) + slack > sin(cos(3 * x)), effort=0.05)

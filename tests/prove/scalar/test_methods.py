@@ -32,6 +32,8 @@ TRUE_CLAIMS = {
         "(1+a)(1+b)(1+c) >= 8; a > 0; b > 0; c > 0; a b c = 1",
         "|a c + b d| <= 1; a^2 + b^2 = 1; c^2 + d^2 = 1",
         "x = 0; exp(x) = 1 + x",
+        "x = 0; cosh(x) = 1",
+        "exp(a x) = e; a x = 1",
     ],
     "roots": [
         "sqrt((a+c)^2 + (b+d)^2) <= sqrt(a^2 + b^2) + sqrt(c^2 + d^2)",
@@ -42,11 +44,13 @@ TRUE_CLAIMS = {
         "max(|1 - h m|, |1 - h L|) >= (L-m)/(L+m); 0 < m <= L",
         "|sign(x) max(|x| - t, 0) - x| <= t; t >= 0",
         "x - log(1 + x) >= min(x, x^2)/4; x >= 0",
+        "exp(x) >= 1 + x + x^2/2; x*(x + 5) >= 0; x > -3",
         "x^x <= 1; 0 <= x <= 1",
     ],
     "integers": [
         "floor(x) + floor(x + 1/2) = floor(2x)",
         "n^2 >= n",
+        "x^floor(e) >= 0",
         "2n + 1 != 2k",
         "3^n >= n^3; n >= 0",
     ],
@@ -59,6 +63,7 @@ TRUE_CLAIMS = {
         "sin(3x) = 3 sin(x) - 4 sin(x)^3",
         "a sin(x) + b cos(x) <= sqrt(a^2 + b^2)",
         "4 atan(1/5) - atan(1/239) = pi/4",
+        "2 atan(1/3) + atan(1/7) = pi/4",
         "cos(pi/3) = 1/2",
     ],
     "library bounds": ["x >= a log(x) + b; a >= 1; b > 0; x >= 4 a log(2a) + 2b"],
@@ -106,15 +111,17 @@ def test_true_claim_is_proved(theorem, text):
 a, x, M = reals("a x M")
 
 
-def divergence(point, centre):
+def divergence(point, centre, γ=γ):
     """One coordinate of the hyperbolic entropy's Bregman divergence."""
     slopes = asinh(point / γ) - asinh(centre / γ)
     return point * slopes - sqrt(point**2 + γ**2) + sqrt(centre**2 + γ**2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lemma",
     [
+        claim(abs(x) <= 2 * divergence(a, x, 2) + 2 * abs(a) * log(2) + 2),
         claim(divergence(a, 0 * x) >= 2 * abs(a) - 3 * γ),
         claim(divergence(a, 0 * x) <= abs(a) * log(3 * M / γ), given=[abs(a) <= M, γ <= M]),
         claim(abs(x) <= 2 * divergence(a, x) + 2 * abs(a) * log(2) + γ),

@@ -60,6 +60,7 @@ def term(generator, depth):
     return f"({term(generator, depth - 1)} {generator.choice('+-*/')} {term(generator, 0)})"
 
 
+@pytest.mark.slow
 def test_random_claims_that_are_proved_hold_at_sampled_points(theorem):
     generator, proved = random.Random(3), 0
     for _ in range(250):
@@ -82,6 +83,7 @@ def test_random_claims_that_are_proved_hold_at_sampled_points(theorem):
     assert proved >= 30
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("text", "given", "direction"), TIGHT)
 def test_a_tight_claim_is_proved_and_its_slight_mutations_are_not(
     stated, tell_apart, text, given, direction

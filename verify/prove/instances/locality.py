@@ -5,17 +5,17 @@ neighbours and with a minimiser. Steps are read from normal forms, so a run may 
 a Python loop.
 """
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from enum import IntEnum
 from functools import cache
-from itertools import permutations
 
 from verify.language.node import Node, walk
 from verify.language.operators import ENTRYWISE
 from verify.prove.core.terms import Terms
 from verify.prove.instances.triggers import MOST_INSTANCES
 
-# A run with fewer steps goes straight to all pairs.
+# A run with no more steps than this goes straight to all pairs.
 _LONG = 5
 
 
@@ -81,14 +81,12 @@ class Locality:
                 depths[node] += 1
         return depths
 
-    def pairs(self, functions: Iterable[Node]) -> int:
-        """The most ordered pairs of points that it admits for one of these functions."""
-        counts = (
-            sum(self.admits((function, *pair)) for pair in permutations(points, 2))
-            for function in functions
-            for points in [self.terms.points([function])]
-        )
-        return max(counts, default=0)
+    def pairs(self, function: Node) -> int:
+        """How many ordered pairs of the function's points it admits."""
+        count = len(self.terms.points([function]))
+        sizes = Counter(() if self.reach is Reach.ALL else self.steps((function,)).values())
+        near = sum(size * (sizes[at - 1] + size + sizes[at + 1]) for at, size in sizes.items())
+        return count * (count - 1) - (sizes.total() ** 2 - near)
 
 
 def localities(terms: Terms, goal: Collection[Node]) -> list[Locality]:
@@ -97,6 +95,7 @@ def localities(terms: Terms, goal: Collection[Node]) -> list[Locality]:
     by_size: dict[int, Locality] = {}
     for reach in Reach if functions else [Reach.ALL]:
         locality = Locality(terms, goal, reach)
-        if (size := locality.pairs(functions)) <= MOST_INSTANCES or not by_size:
+        size = max(map(locality.pairs, functions), default=0)
+        if size <= MOST_INSTANCES or not by_size:
             by_size[size] = locality
     return list(by_size.values())

@@ -13,7 +13,7 @@ from verify.prove.search import find_proof
 
 def prove(stated: Claim) -> None:
     proof = find_proof(stated)
-    require(proof and check(stated.statement, proof), f"not proved: {stated.statement}")
+    require(proof and check(stated.statement, proof), "a claim was not proved")
 
 
 def descent(horizon: int) -> None:

@@ -1,8 +1,10 @@
 """Our arithmetic against SymPy's, which decides a combination."""
 
 from fractions import Fraction
+from itertools import pairwise
 from random import Random
 
+from verify.kernel import ratios
 from verify.kernel.final_sum import sum_of_products
 from verify.kernel.ratios import Ratio
 from verify.prove.core.rehearsal import add_up
@@ -34,6 +36,16 @@ def test_both_sums_agree_on_long_products():
     left, right = (Ratio.sum(polynomial(random) for _ in range(60)) for _ in range(2))
     assert min(len(left.terms), len(right.terms)) > 16
     assert (left * right).numerator == sum_of_products([[left, right]]).numerator
+
+
+def test_what_is_plainly_irreducible_is_scaled_as_flint_scales_it(monkeypatch):
+    random = Random(3)
+    parts = [polynomial(random) for _ in range(300)]
+    cases = [p.numerator for p in parts + [a * b for a, b in pairwise(parts)]]
+    quick = list(map(ratios.factorise.__wrapped__, cases))
+    assert sum(ratios._is_plainly_irreducible(p.terms) for p in parts) > 50
+    monkeypatch.setattr(ratios, "_is_plainly_irreducible", lambda terms: False)
+    assert quick == list(map(ratios.factorise.__wrapped__, cases))
 
 
 def test_a_numerator_is_the_same_key_as_the_plain_tuple():

@@ -5,6 +5,7 @@ Denominators are kept factored, so that adding needs no greatest common divisor.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Mapping
 from contextvars import ContextVar
 from fractions import Fraction
@@ -13,7 +14,7 @@ from math import inf
 from typing import Any, TypeAlias
 
 from flint import fmpq, fmpq_mpoly_ctx
-from gmpy2 import mpq
+from gmpy2 import gcd, lcm, mpq
 
 from verify.kernel.certificate import InvalidCertificateError
 
@@ -214,12 +215,27 @@ def factorise(polynomial: Polynomial) -> tuple[Fraction, tuple[tuple[Polynomial,
     if len(polynomial) <= 1:
         monomial, content = polynomial[0] if polynomial else ((), Fraction(0))
         return content, tuple((single(atom), power) for atom, power in monomial)
-    atoms = _atoms_in(terms := _terms(polynomial))
-    element = _to_flint(terms, atoms)
-    meter.get()(30 + len(terms) * len(atoms) * int(element.total_degree()) / 2)
+    terms = _terms(polynomial)
+    if _is_plainly_irreducible(terms):
+        # Scaled as FLINT would: the term that is first in lexicographic order is positive.
+        first = max(terms, key=lambda monomial: [(-atom, power) for atom, power in monomial])
+        values = terms.values()
+        size = mpq(gcd(*[c.numerator for c in values]), lcm(*[c.denominator for c in values]))
+        scale = size if terms[first] > 0 else -size
+        return fraction(scale), ((_sorted({m: c / scale for m, c in terms.items()}), 1),)
+    element = _to_flint(terms, atoms := _atoms_in(terms))
+    meter.get()(len(terms) * len(atoms) * int(element.total_degree()) * max(50, len(atoms)) / 100)
     content, factors = element.factor()
     found = [(_sorted(_from_flint(factor, atoms)), int(power)) for factor, power in factors]
     return fraction(content), tuple(sorted(found))
+
+
+def _is_plainly_irreducible(terms: Terms) -> bool:
+    """If an atom occurs just once, a factor without it divides its term, and so is a monomial."""
+    meter.get()(10 + 4 * len(terms))
+    uses = Counter([atom for monomial in terms for atom, _ in monomial])
+    lone = any(uses[atom] == power == 1 for monomial in terms for atom, power in monomial)
+    return lone and len(terms) not in uses.values()
 
 
 def fraction(value: Any) -> Fraction:

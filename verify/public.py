@@ -31,20 +31,10 @@ from verify.language.authoring.families import family
 from verify.language.authoring.flows import gradient_flow, integral, mirror_flow
 from verify.language.authoring.learning import kernel_matrix, least_squares, offset_complexity
 from verify.language.authoring.mathematics import (
-    acos,
-    acosh,
-    asin,
-    asinh,
-    atan,
-    atanh,
     bregman,
-    ceil,
     column_norms,
-    cos,
-    cosh,
     dual,
-    exp,
-    floor,
+    entrywise,
     inf,
     inner,
     log,
@@ -54,12 +44,6 @@ from verify.language.authoring.mathematics import (
     ones,
     pi,
     rational,
-    sign,
-    sin,
-    sinh,
-    sqrt,
-    tan,
-    tanh,
     total,
     zeros,
 )
@@ -102,6 +86,12 @@ else:
 
         return check
 
+
+sqrt, exp = map(entrywise, ["sqrt", "exp"])
+floor, ceil, sign = map(entrywise, ["floor", "ceil", "sign"])
+sin, cos, tan, asin, acos, atan = map(entrywise, ["sin", "cos", "tan", "asin", "acos", "atan"])
+sinh, cosh, tanh = map(entrywise, ["sinh", "cosh", "tanh"])
+asinh, acosh, atanh = map(entrywise, ["asinh", "acosh", "atanh"])
 
 __all__ = [
     "ShapeError",

@@ -204,3 +204,12 @@ def test_inner_loops_share_only_what_an_outer_loop_leaves_alone():
     assert status(run[3] == expected, {"x": "1"}) == "holds"
     triple = in_language(t, lambda t: step(in_language, t, x))
     assert status(triple == 333, {"x": "1"}) == "holds"
+
+
+def test_a_formula_with_a_solved_system_in_it_has_its_curvature():
+    Z = matrix("Z", d, d)
+    centre = prox(define("q", d, lambda a: norm(Z @ a) ** 2 / 2), v)
+    distance = define("g", d, lambda a: norm(a - centre) ** 2)
+    witness = {"d": "2", "Z": [["1", "2"], ["0", "1"]], "u": ["9", "0"], "v": ["1", "1"], "p": "2"}
+    assert status(distance(u) <= p, witness, smooth(distance, p)) == "refuted"
+    assert status(distance(u) <= p, witness | {"p": "1"}, smooth(distance, p)) != "refuted"

@@ -27,20 +27,13 @@ def rational(numerator: int, denominator: int = 1) -> Expression:
     return Expression(number(exact(numerator) / exact(denominator)))
 
 
-def _entrywise(op: str) -> Callable[[Value], Expression]:
+def entrywise(op: str) -> Callable[[Value], Expression]:
     def apply(value: Value) -> Expression:
         return build(op, value)
 
     apply.__name__ = apply.__qualname__ = op
     apply.__doc__ = f"{op} of a scalar, or of each entry of a vector."
     return apply
-
-
-sqrt, exp = map(_entrywise, ["sqrt", "exp"])
-floor, ceil, sign = map(_entrywise, ["floor", "ceil", "sign"])
-sin, cos, tan, asin, acos, atan = map(_entrywise, ["sin", "cos", "tan", "asin", "acos", "atan"])
-sinh, cosh, tanh = map(_entrywise, ["sinh", "cosh", "tanh"])
-asinh, acosh, atanh = map(_entrywise, ["asinh", "acosh", "atanh"])
 
 
 def log(value: Value, base: Value | None = None) -> Expression:

@@ -12,7 +12,6 @@ from verify.language.analysis.conditions import (
     for_each,
     needs,
     optional,
-    unknowable,
 )
 from verify.language.analysis.signs import never_negative, same_sign
 from verify.language.operators.forms import opaque
@@ -39,6 +38,11 @@ def _has_columns(linear_map: Node) -> list[Condition]:
     return optional(for_each(linear_map.args[0], TRUE, conditions(linear_map.args[1])))
 
 
+def _is_solved(node: Node) -> list[Condition]:
+    """Only evaluation can show this, as the kernel has no normal form for a preimage."""
+    return [*everywhere(node), Condition(node - 1 < node, False)]
+
+
 opaque("largest", takes("vector", SCALAR), everywhere, call(), signs=same_sign)
 # Its argument where that is not negative. Elsewhere not even the lack of a value is known.
 _UNLESS_NEGATIVE = Where(lambda slack: optional(needs("ge", slack)))
@@ -47,4 +51,4 @@ opaque("unless_negative", takes("point", lambda x: value(x.shape)), _UNLESS_NEGA
 opaque("top_curvature", takes("rate", _measure_type), Where(_has_columns), call())
 opaque("stretch", takes("rate", _measure_type), Where(_has_columns), call(), signs=never_negative)
 # The x with Mx = image. Nothing is known of it where M is singular.
-opaque("preimage", takes("rate vector", _preimage_type), Where(lambda *_: unknowable()), call())
+opaque("preimage", takes("rate vector", _preimage_type), _is_solved, call())

@@ -84,7 +84,7 @@ class Ratio:
     @property
     def numerator(self) -> Polynomial:
         if self._numerator is None:
-            meter.get()(2 + len(self.terms))
+            meter.get()(2 + 3 * len(self.terms))
             self._numerator = _sorted(self.terms)
         return self._numerator
 
@@ -261,7 +261,7 @@ def _collected(terms: Iterable[tuple[Monomial, Any]]) -> Terms:
     total: Terms = {}
     for monomial, value in terms:
         total[monomial] = total[monomial] + value if monomial in total else value
-    meter.get()(2 + len(total) / 3)
+    meter.get()(2 + len(total))
     return total if all(total.values()) else {m: value for m, value in total.items() if value}
 
 

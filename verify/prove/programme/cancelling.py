@@ -19,6 +19,8 @@ from verify.prove.programme.building import Multiple, Programme, Squares
 from verify.prove.programme.rows import UNIT, Row, Rows
 
 MOST_MULTIPLES = 4000
+# A long run starts from a row or more for each step, and needs room in proportion.
+_MOST_FOR_EACH_GOAL = 20
 
 # The signs of a monomial's coefficients, as bits.
 _UP, _DOWN = 1, 2
@@ -28,8 +30,8 @@ _EITHER = _UP | _DOWN
 class Growth:
     """Multiples of rows, and the signs with which each monomial occurs in them."""
 
-    def __init__(self, rows: Rows, goals: Iterable[Row]) -> None:
-        self.rows = rows
+    def __init__(self, rows: Rows, goals: Sequence[Row]) -> None:
+        self.rows, self._most = rows, max(MOST_MULTIPLES, _MOST_FOR_EACH_GOAL * len(goals))
         self.multiples: dict[tuple[int, Monomial], Multiple] = {}
         self._seen: dict[Monomial, int] = {}
         self._cancelled: dict[Monomial, int] = {}  # what had been seen before the last round
@@ -75,7 +77,7 @@ class Growth:
             new = [weight for weight in found if (id(row), weight) not in self.multiples]
             additions.append(new)
             count += len(new)
-            if count > MOST_MULTIPLES or not budget.spend(len(new) / 25):
+            if count > self._most or not budget.spend(len(new) / 25):
                 return None
         grown = self.including(())
         grown._cancelled = self._seen

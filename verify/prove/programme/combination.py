@@ -58,7 +58,8 @@ def programmes(branch: Branch, budget: Budget, attempts: Iterable[Attempt]) -> I
     rows = Rows(branch.algebra, branch.context.signs)
     known = {fact: rows.of_fact(fact) for fact in _usable(branch)}
     facts = [row for row in known.values() if row.polynomial or row.signs == POSITIVE]
-    facts += [rows.of_power(atom) for atom in _atoms(*facts) if atom in branch.algebra.powers]
+    atoms = sorted({atom for row in facts for monomial in row.polynomial for atom, _ in monomial})
+    facts += [rows.of_power(atom) for atom in atoms if atom in branch.algebra.powers]
     start = Growth(rows, [known[fact] for fact in branch.goal if fact in known] or facts)
     inequalities = [row for row in facts if row.signs != NOUGHT]
     limits = [row for row in inequalities if len(row.polynomial) > 1 and rows.is_parametric(row)]
@@ -69,23 +70,19 @@ def programmes(branch: Branch, budget: Budget, attempts: Iterable[Attempt]) -> I
         return [UNIT, *(limits if degree else []), *(a.times(b) for a, b in pairs)]
 
     @cache
-    def candidates(degree: int) -> list[Row] | None:
-        """The facts, and their products with the multipliers; None if there are too many."""
-        if comb(len(limits) + degree, degree) * len(facts) <= MOST_MULTIPLES:
-            pairs = [(row, other) for other in multipliers(degree)[1:] for row in inequalities]
-        elif degree != 1 or len(pairs := _related(inequalities, limits)) > MOST_MULTIPLES:
-            return None
-        return facts + [row.times(other) for row, other in pairs]
+    def candidates(degree: int) -> list[Row]:
+        return facts + [row.times(m) for m in multipliers(degree)[1:] for row in inequalities]
 
     growths: dict[int, list[Growth | None]] = {}  # by degree, after each number of rounds
     tried: set[tuple[int, int]] = set()
     for wanted, rounds, squares in attempts:
         degree = wanted if limits else 0
-        if not budget.spend(len(facts) / 10) or (offered := candidates(degree)) is None:
+        count = comb(len(limits) + degree, degree) * len(facts)
+        if count > MOST_MULTIPLES or not budget.spend(len(facts) / 10):
             continue
         grown = growths.setdefault(degree, [start])
         while len(grown) <= rounds:
-            grown.append(grown[-1] and grown[-1].after_round(offered, budget))
+            grown.append(grown[-1] and grown[-1].after_round(candidates(degree), budget))
         if (growth := grown[rounds]) is None:
             continue
         families = growth.families(multipliers(degree)) if squares else []
@@ -117,20 +114,6 @@ def nearby(branch: Branch) -> Branch:
         if not all(map(is_near, own)):
             near.retire(fact)
     return near
-
-
-def _related(rows: list[Row], limits: list[Row]) -> list[tuple[Row, Row]]:
-    """Each limit with the rows that mention its rarest atom, such as one step size of a run."""
-    users: dict[int, list[Row]] = {}
-    for row in rows:
-        for atom in _atoms(row):
-            users.setdefault(atom, []).append(row)
-    nearest = [min((users[atom] for atom in _atoms(limit)), key=len) for limit in limits]
-    return [(row, limit) for limit, near in zip(limits, nearest, strict=True) for row in near]
-
-
-def _atoms(*rows: Row) -> list[int]:
-    return sorted({atom for row in rows for monomial in row.polynomial for atom, _ in monomial})
 
 
 def _usable(branch: Branch) -> list[Node]:

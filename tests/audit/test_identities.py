@@ -1,5 +1,7 @@
 """SymPy confirms what the kernel accepts, and notices a fault planted in the normal form."""
 
+from functools import reduce
+
 import pytest
 
 from verify import *
@@ -18,6 +20,7 @@ R = define("R", m, lambda a: norm(Z @ a - y) ** 2 / n)
 D = bregman(ψ)
 x = mirror_descent(ψ, R, step=η, start=u, name="x")
 plain = gradient_descent(R, step=η, start=u, name="z")
+TOWER = reduce(pow, [6] * 12, t)
 
 
 def audited(stated):
@@ -34,6 +37,8 @@ def audited(stated):
         ψ.grad(x[t + 1]) == ψ.grad(x[t]) - η * R.grad(x[t]),
         plain[t + 1] == plain[t] - 2 * η / n * Z.T @ (Z @ plain[t] - y),
         (K @ K).T == K.T @ K.T,
+        named("both", s + r == r + s) & (s * s >= 0),
+        ~(s + r != r + s),
         N(2 * u) ** 2 == 4 * N(-u) ** 2,
         total(sqrt(η) * u) ** 2 == η * inner(u, ones(m)) ** 2,
     ],
@@ -55,6 +60,8 @@ def test_the_sum_that_proves_a_step_of_mirror_descent_is_confirmed():
         claim(s == r, given=[s <= r, s >= r]),
         claim(exp(s) * exp(r) == exp(s + r)),
         claim(abs(η) == η),
+        claim(norm(define("f", m, lambda a: a[t]).grad(u)) ** 2 == 1, given=t < m),
+        claim(TOWER + s == s + TOWER),
         claim(total(ones(40)) * s == 40 * s + 0 * total(u)),
     ],
     ids=lambda stated: str(stated.statement),

@@ -1,11 +1,13 @@
 """An operator gets from each reader of trees only what that reader has a rule for."""
 
+from functools import partial
+
 import pytest
 
 from verify import *
 from verify.enclosure import interval, series
 from verify.kernel import elementary, normal_form
-from verify.kernel.certificate import Contradiction, Have, InvalidCertificateError
+from verify.kernel.certificate import Assume, Contradiction, Have, InvalidCertificateError
 from verify.kernel.checker import check as accept
 from verify.kernel.logic import negate
 from verify.language.analysis.conditions import Where, everywhere, unknowable
@@ -18,7 +20,7 @@ from verify.language.errors import NotDifferentiableError
 from verify.language.operators import ENTRYWISE, internal
 from verify.language.operators.forms import derived, opaque
 from verify.language.statement import Statement
-from verify.language.syntax.node import equal, make
+from verify.language.syntax.node import equal, make, variable
 from verify.language.syntax.notation import call
 from verify.language.syntax.record import OPERATORS, Operator, declare
 from verify.language.syntax.shapes import SCALAR, TRUTH, takes, value
@@ -43,15 +45,19 @@ def new_operators():
     opaque("new_prime", takes("scalar", TRUTH), everywhere, call())
     derived("new_square", ON_MATRICES, lambda part: part @ part, any_sign, call("square"))
     derived("new_ramp", ON_ENTRIES, lambda part: make("max", part, 0), any_sign, call("ramp"))
+    derived("new_either", takes("truth truth", TRUTH), partial(make, "or"), any_sign, call())
+    derived("new_first", takes("scalar scalar", SCALAR), lambda one, _: one, any_sign, call())
+    with_digits = takes("scalar", SCALAR, data=lambda _: True, entrywise=True)
+    opaque("new_round", with_digits, everywhere, call())
     yield set(OPERATORS) - before
     for name in set(OPERATORS) - before:
         del OPERATORS[name]
 
 
-def is_proved(proposition):
+def is_proved(proposition, *given):
     """By the normal form alone, or by anything that search can find."""
-    statement = Statement((), (proposition,))
-    direct = (Have(proposition, (Contradiction(negate(proposition)),)),)
+    statement = Statement(given, (proposition,))
+    direct = (*map(Assume, given), Have(proposition, (Contradiction(negate(proposition)),)))
     for proof in filter(None, [direct, find_proof(Claim(statement, effort=0.05))]):
         try:
             return bool(accept(statement, proof))
@@ -84,6 +90,18 @@ def test_a_matrix_function_does_not_move_through_a_product():
         normal_form.Algebra().form(make("new_root", A) @ v)
     with pytest.raises(InvalidCertificateError, match="no rule"):
         normal_form.Algebra().form(make("new_det", A))
+
+
+def test_a_formula_needs_only_the_arguments_that_it_uses():
+    y = variable("y")
+    assert not is_proved(y > 0, make("new_either", x > 0, make("log", y) > 0), x > 0)
+    ignoring = make("lambda", y, make("new_first", x, y), data="f")
+    assert not is_proved(equal(ignoring(1 / x), x))
+    assert is_proved(equal(ignoring(1 / x), x), x > 0)
+
+
+def test_data_tell_two_functions_apart():
+    assert not is_proved(equal(make("new_round", x, data=1), make("new_round", x, data=5)))
 
 
 def test_an_unknown_proposition_is_refused():

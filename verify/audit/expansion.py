@@ -35,6 +35,12 @@ def _ring() -> Any:
     return ring(f"x:{_MOST_SYMBOLS}", QQ)[0]
 
 
+def _size(polynomials: Any) -> int:
+    """In machine words."""
+    coefficients = (c for polynomial in polynomials.flat for c in polynomial.values())
+    return sum(1 + int(c.numerator * c.denominator).bit_length() // 64 for c in coefficients)
+
+
 class Expansion:
     def __init__(self, *terms: Node) -> None:
         # False once a symbol stands for something that obeys laws, such as exp(x).
@@ -122,7 +128,7 @@ class Expansion:
     def _times(
         self, left: Any, right: Any, product: Callable[[Any, Any], Any] = np.multiply
     ) -> Any:
-        self._work -= sum(map(len, left.flat)) * sum(map(len, right.flat))
+        self._work -= _size(left) * _size(right)
         if self._work < 0:
             raise TooLargeError
         return self._array(product(left, right))
@@ -185,15 +191,14 @@ class Expansion:
         terms = [substitute(body, {index: number(step)}) for step in steps]
         return self[fold("add", terms, zero(node.shape))]
 
-    def _entry(self, node: Node) -> Any:
-        vector, position = self[node.args[0]], self._whole(node.args[1])
-        if not 0 <= position < len(vector):
+    def _position(self, position: Node, length: Node) -> int:
+        if not 0 <= self._whole(position) < self._whole(length):
             raise TooLargeError
-        return vector[position]
+        return self._whole(position)
 
     def _basis(self, node: Node) -> Any:
-        places = iter(range(_MOST_STEPS))
-        return self._filled(node, lambda: int(next(places) == self._whole(node.args[0])))
+        units = iter(np.eye(_MOST_STEPS, dtype=int)[self._position(*node.args)].tolist())
+        return self._filled(node, units.__next__)
 
 
 # A rule gives None where the value is not a polynomial.
@@ -213,7 +218,7 @@ RULES: dict[str, Callable[[Expansion, Node], Any]] = {
     "total": lambda e, node: e[node.args[0]].sum(),
     "fill": lambda e, node: e._filled(node, lambda: e[node.args[0]]),
     "basis": Expansion._basis,
-    "entry": Expansion._entry,
+    "entry": lambda e, node: e[node.args[0]][e._position(node.args[1], *node.args[0].shape)],
     "at": Expansion._term,
     "sum": Expansion._sum,
     **dict.fromkeys(["apply", "grad"], Expansion._of_abstract_function),

@@ -7,7 +7,6 @@ from verify.kernel.certificate import Combine, InvalidCertificateError, Proof, T
 from verify.kernel.checker import all_steps
 from verify.kernel.logic import gap, head
 from verify.kernel.normal_form import Algebra
-from verify.language.analysis.definitions import unfolded
 from verify.language.operators.leaves import ZERO
 from verify.language.statement import Statement
 from verify.language.syntax.node import Node, conjuncts, fold, inner, walk, zero
@@ -41,7 +40,7 @@ def audit(statement: Statement, proof: Proof) -> int:
 
 def _equations(statement: Statement) -> Iterator[Node]:
     for conclusion in statement.conclusions:
-        yield from (part for part in conjuncts(unfolded(conclusion)) if head(part).op == "eq")
+        yield from (part for part in map(head, conjuncts(head(conclusion))) if part.op == "eq")
 
 
 def _sums(proof: Proof) -> list[Node]:
@@ -71,5 +70,5 @@ def _vanishes(term: Node) -> bool | None:
     expansion = Expansion(term)
     try:
         return expansion.vanishes(term) or (False if expansion.symbols_are_free else None)
-    except TooLargeError:
+    except (TooLargeError, RecursionError):
         return None

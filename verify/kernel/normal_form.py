@@ -57,7 +57,7 @@ class Algebra(Elementary):
             return self.form(meaning)
         if node.op in RULES and len(node.shape) < 2:
             return RULES[node.op](self, node)
-        if node.operator.signature.entrywise and len(node.shape) < 2:
+        if node.operator.signature.entrywise and node.data is None and len(node.shape) < 2:
             return self.function(node.op, *map(self.form, node.args))
         raise InvalidCertificateError(f"the kernel has no rule for {node}")
 

@@ -41,15 +41,17 @@ def expand(node: Node) -> Node:
 
 @dataclass(frozen=True)
 class Where:
-    """The domain of an operator that needs all its arguments, and these conditions on them."""
+    """The domain of its meaning; for a primitive, all its arguments' and these conditions."""
 
     own: Callable[..., Iterable[Condition]]
 
     def __call__(self, node: Node) -> Iterator[Condition]:
-        meaning = unfold(node)
-        for part in node.args if meaning is None else (meaning, *node.args):
+        if (meaning := unfold(node)) is not None:
+            yield from conditions(meaning)
+            return
+        for part in node.args:
             yield from conditions(part)
-        yield from self.own(*node.args) if meaning is None else ()
+        yield from self.own(*node.args)
 
 
 everywhere, where_its_meaning_is = Where(lambda *_: ()), Where(lambda *_: unknowable())

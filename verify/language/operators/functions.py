@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from verify.language.analysis.conditions import Condition, Where, everywhere
+from verify.language.analysis.conditions import Condition, Where, everywhere, where_its_meaning_is
 from verify.language.analysis.continuity import continuous_in_last
 from verify.language.analysis.gradient import Edge, scaled
 from verify.language.analysis.signs import ANY, NONNEGATIVE
@@ -103,7 +103,9 @@ def _always_evaluated(node: Node) -> frozenset[Node]:
     if node.op == "variable":
         return frozenset({node})
     needed = node.args if isinstance(node.operator.domain, Where) else ()
-    return frozenset().union(*map(_always_evaluated, needed))
+    found = frozenset().union(*map(_always_evaluated, needed))
+    is_formula = node.operator.domain is where_its_meaning_is
+    return found & _always_evaluated(node.operator.meaning(node)) if is_formula else found
 
 
 def _finite_there(function: Node, *points: Node) -> list[Condition]:

@@ -33,8 +33,8 @@ def tidy(node: Node) -> Node:
     if op in ENTRYWISE and len(node.shape) == 1:
         inside = [arg.args[0] if arg.op == "fill" else arg for arg in args]
         if not any(arg.shape for arg in inside):
-            return make("fill", tidy(make(op, *inside)), *node.shape)
-        node = make(op, *inside)
+            return make("fill", tidy(node.with_args(inside)), *node.shape)
+        node = node.with_args(inside)
     if op in ENTRYWISE:
         simpler = _folded(node) or _by_identity(node)
         return simpler if simpler and simpler.shape == node.shape else node

@@ -4,9 +4,17 @@ from fractions import Fraction
 from itertools import pairwise
 from random import Random
 
+import pytest
+
+from verify import claim, rational, reals
 from verify.kernel import ratios
+from verify.kernel.certificate import Combine, Have, InvalidCertificateError, Term
+from verify.kernel.checker import check
+from verify.kernel.context import Context
 from verify.kernel.final_sum import sum_of_products
+from verify.kernel.logic import negate
 from verify.kernel.ratios import Ratio
+from verify.prove.core import rehearsal
 from verify.prove.core.rehearsal import add_up
 
 
@@ -53,3 +61,16 @@ def test_a_numerator_is_the_same_key_as_the_plain_tuple():
     for _ in range(60):
         numerator = tuple((polynomial(random) * Ratio.of(Fraction(7, 3) ** 50)).numerator)
         assert Ratio.polynomial(numerator).numerator in {numerator}
+
+
+def test_the_checker_does_not_believe_the_sum_that_search_computes(monkeypatch):
+    a, b = reals("a b")
+    false = claim(a >= b)
+    denial = negate(false.statement.conclusions[0])
+    closing = (Combine((Term(rational(1).node, (denial,)),)),)
+    monkeypatch.setattr(rehearsal, "add_up", lambda rows: Ratio.of(0))
+    branch = Context(false.statement.variables)
+    branch.add(denial)
+    assert rehearsal.closes(branch, closing)
+    with pytest.raises(InvalidCertificateError, match="add up to"):
+        check(false.statement, (Have(false.statement.conclusions[0], closing),))

@@ -43,6 +43,10 @@ def test_a_size_beyond_the_kernel_is_named():
     assert "degree above 4096" in outcome.stopped
 
 
+def test_a_hypothesis_beyond_the_kernel_need_not_stop_the_search():
+    assert search(claim(L > 0, given=1 / ((a**4000) ** 2 + a**2 + 1) <= 1)).proof
+
+
 def test_a_search_that_merely_finds_nothing_gives_no_reason():
     assert search(claim(f(x) <= f(y), given=convex(f)))[:2] == (None, "")
 

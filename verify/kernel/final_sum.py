@@ -1,6 +1,6 @@
 """The sum that decides a `Combine`, on SymPy's polynomial rings. Trusted.
 
-Search multiplies with our own arithmetic, so a fault there cannot also pass this check.
+Search adds up the same terms with our own arithmetic. Both start from the same normal forms.
 """
 
 from collections import Counter

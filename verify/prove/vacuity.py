@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import islice, product
 from math import prod
 
+from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.logic import gap, is_comparison
 from verify.kernel.ratios import Polynomial, Ratio
 from verify.language.signs import Signs, sign_of_number
@@ -22,7 +23,10 @@ def has_plain_point(branch: Branch) -> bool:
     if not all(map(is_comparison, facts)):
         return False
     algebra = branch.algebra
-    known = [(algebra.form(difference), signs) for difference, signs in map(gap, facts)]
+    try:
+        known = [(algebra.form(difference), signs) for difference, signs in map(gap, facts)]
+    except InvalidCertificateError:
+        return False  # the proof may not need that fact
     atoms = sorted({atom for form, _ in known for atom in form.atoms})
     if any(algebra.nodes[atom].op != "variable" for atom in atoms):
         return False

@@ -111,6 +111,7 @@ def test_near_misses_are_not_sums_of_squares(polynomial, missing):
     assert not is_solved(sum_of_squares(polynomial))
 
 
+@pytest.mark.slow
 def test_the_order_of_a_basis_does_not_decide():
     # Each order rounds differently, as each processor does.
     powers = [p for p in product(range(5), range(5), [0]) if sum(p) <= 4]

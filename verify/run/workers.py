@@ -1,5 +1,6 @@
 """Processes that run one task at a time, and are killed if it outlasts its time."""
 
+import atexit
 import gc
 import importlib
 import multiprocessing
@@ -72,7 +73,10 @@ def allow_deep_trees() -> None:
 
 
 def collect_seldom() -> None:
-    """Trees and polynomials are many small objects with no cycles, which the collector rescans."""
+    """For loading claims and writing reports, which make many small objects and few cycles.
+
+    Not for workers: the numeric search leaves large arrays in cycles, and their memory doubles.
+    """
     gc.set_threshold(50_000, 20, 100)
 
 
@@ -211,7 +215,8 @@ def _prepare(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)
     allow_deep_trees()
-    collect_seldom()
+    # A process that loky replaces would otherwise spend seconds taking its caches apart.
+    atexit.register(os._exit, 0)
     threading.Thread(target=_exit_with, args=(parent,), daemon=True).start()
 
 
@@ -227,8 +232,12 @@ def _exit_with(parent: int) -> None:
 
 
 def _import(*modules: str) -> None:
-    for module in modules:
-        importlib.import_module(module)
+    if missing := [module for module in modules if module not in sys.modules]:
+        for module in missing:
+            importlib.import_module(module)
+        # Libraries are most of the heap, and the collector need not scan them again.
+        gc.collect()
+        gc.freeze()
 
 
 def _call(task: Task) -> Outcome:

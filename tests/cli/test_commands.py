@@ -47,6 +47,7 @@ def test_a_claims_command_reproduces_it(project):
 
 
 @pytest.mark.parametrize("folder", ["paper", "my paper", "Smith and Jones (2020)", "-draft"])
+@pytest.mark.slow
 def test_each_command_checks_its_own_claim_alone(project, folder):
     names = ["lemma_1", "lemma_10", "Lemma_1"]
     stated = "".join(f"{name} = claim(x >= x)\n" for name in names)
@@ -79,6 +80,7 @@ def test_a_path_that_is_not_text_is_refused_before_any_work(project):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="a closed pipe is another error there")
 @pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.slow
 def test_a_reader_that_leaves_early_changes_nothing(real_project, unbuffered):
     real_project.claims("good = claim(x**2 >= 0)")
     reader, writer = os.pipe()
@@ -189,12 +191,14 @@ def test_the_python_call_takes_a_claim(project):
             verify.check(claim(x**2 >= 0), **bad)
 
 
+@pytest.mark.slow
 def test_the_python_call_works_in_a_script_with_no_main_guard(real_project):
     script = real_project.claims("print(check(claim(x**2 >= x), trials=5).verdict)", "script.py")
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
     assert (done.stdout, done.stderr) == ("refuted\n", "")
 
 
+@pytest.mark.slow
 def test_workers_import_nothing_from_the_current_folder(real_project):
     for name in ("random", "signal", "numbers"):
         real_project.write(f"{name}.py", "open('executed', 'w')")
@@ -212,12 +216,14 @@ def test_help_loads_no_heavy_library():
     assert not loaded & {"sympy", "numpy", "rich", "lark", "jinja2", "loky", "msgspec", "pytest"}
 
 
+@pytest.mark.slow
 def test_the_examples_run_in_an_empty_folder(project):
     assert project.verify(f"run --examples -k esmd.lemma_2 {FAST}") == 0
     assert project.verdicts() == {"esmd.lemma_2": "proved"}
 
 
 @pytest.mark.parametrize("door", [["verify", "run"], ["pytest", "-p", "no:cacheprovider"]])
+@pytest.mark.slow
 def test_a_constant_may_be_longer_than_pythons_limit_on_digits(real_project, door):
     real_project.claims(f"long = claim(x**2 + {'7' * 5000} > 0, trials=5)")
     done = subprocess.run([sys.executable, "-m", *door], capture_output=True, timeout=120)

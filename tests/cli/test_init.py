@@ -13,6 +13,7 @@ def step(start):
 
 
 @pytest.mark.parametrize("name", ["", "'my papers/it: #1'"])
+@pytest.mark.slow
 def test_the_gate_passes_as_generated_and_can_fail(project, name):
     assert project.verify(f"init --github {name}") == 0
     assert project.verify(step("exec verify")) == 0

@@ -51,6 +51,7 @@ def run_console(project, text):
 
 
 @pytest.mark.parametrize("name", PAGES)
+@pytest.mark.slow
 def test_the_examples_run(project, name):
     assert blocks(name)
     names = {}

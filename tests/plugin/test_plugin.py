@@ -25,6 +25,7 @@ def outcomes(file="junit.xml"):
     return {case.get("name"): outcome(case) for case in ElementTree.parse(file).iter("testcase")}
 
 
+@pytest.mark.slow
 def test_one_test_a_claim_and_the_same_reports_as_the_command(project):
     project.claims(PAPER + "false = claim(x >= 1)\ntrue = erratum(x >= x)")
     project.write("identities/paper/broken.py", "1 / 0")
@@ -45,6 +46,7 @@ def test_one_test_a_claim_and_the_same_reports_as_the_command(project):
     assert Path("reports/index.html").exists()
 
 
+@pytest.mark.slow
 def test_a_keyword_selects_tests_and_repairs_are_still_checked(project):
     project.claims(PAPER)
     assert project.pytest(f"identities/paper/claims.py -k wrong {FAST} --junitxml junit.xml") == 0
@@ -73,6 +75,7 @@ def test_reports_that_cannot_be_written_are_a_usage_error(project):
     assert "notes.txt is not a folder" in project.err
 
 
+@pytest.mark.slow
 def test_a_session_that_checks_nothing_writes_no_report(project):
     project.claims(PAPER)
     assert project.pytest("--collect-only") == 0
@@ -84,6 +87,7 @@ def test_a_session_that_checks_nothing_writes_no_report(project):
     assert not Path("reports").exists()
 
 
+@pytest.mark.slow
 def test_the_baseline_gates_pytest_too(project):
     project.claims(PAPER)
     project.verify("run --trials 20 --screen 200 --update-baseline")
@@ -98,6 +102,7 @@ def test_the_baseline_gates_pytest_too(project):
     assert project.pytest("--baseline absent.json") == pytest.ExitCode.USAGE_ERROR
 
 
+@pytest.mark.slow
 def test_xdist_gives_one_merged_report(project):
     project.claims(PAPER + 'steps = chain(x, "<=", x + 1, "<=", x, false_links=[2])')
     command = [sys.executable, "-m", "pytest", "identities", "-n", "2", *FAST.split()]
@@ -135,6 +140,7 @@ THEIR_OPTION = "def pytest_addoption(parser):\n    parser.addoption('--baseline'
         ("their_plugin.py", "-p their_plugin --baseline old.json", "old.json"),
     ],
 )
+@pytest.mark.slow
 def test_another_project_may_have_a_baseline_option(real_project, home, line, value):
     real_project.write(home, THEIR_OPTION)
     test = f"def test(request):\n    assert request.config.getoption('baseline') == {value!r}"
@@ -154,6 +160,7 @@ def test_our_baseline_option_hides_no_conftest(project, option):
     assert "c.json is damaged" in project.err
 
 
+@pytest.mark.slow
 def test_a_file_that_hangs_is_named_while_it_hangs(real_project):
     real_project.write("conftest.py", "import verify.run.failures as f\nf.PATIENCE = 0.1")
     real_project.claims("import time\ntime.sleep(60)")
@@ -165,6 +172,7 @@ def test_a_file_that_hangs_is_named_while_it_hangs(real_project):
 
 
 @pytest.mark.parametrize("stated", ["", "square = claim(x**2 >= 0)"])
+@pytest.mark.slow
 def test_both_doors_show_a_files_warnings(project, stated):
     project.claims(f"x**2 >= 1\n{stated}")
     project.pytest(FAST)

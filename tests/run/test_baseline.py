@@ -72,12 +72,14 @@ def changes(project, arguments="", baseline="reports/baseline.json"):
         ("norm(v) ** 2", "2 * norm(v) ** 2", 1, {"paper.folded": "restated"}),
     ],
 )
+@pytest.mark.slow
 def test_edits_of_a_paper(gated, baseline, old, new, status, expected):
     gated.claims(PAPER.replace(old, new))
     assert changes(gated, baseline=baseline) == (status, expected)
     assert all(id in gated.out for id in expected)
 
 
+@pytest.mark.slow
 def test_claims_outside_the_selection_have_not_vanished(gated):
     gated.claims("other = claim(x >= x)", "identities/second/claims.py")
     assert changes(gated, "-k square") == (0, {})
@@ -92,6 +94,7 @@ def test_a_baseline_from_another_checkout_still_notices_a_loss(gated):
     assert changes(gated, "copy/identities") == (1, lost)
 
 
+@pytest.mark.slow
 def test_the_baseline_is_stable_and_an_update_keeps_what_was_not_selected(gated):
     file = gated.root / "reports/baseline.json"
     first = file.read_text()
@@ -119,6 +122,7 @@ def test_a_baselines_witness_is_tried_first(gated):
 
 
 @pytest.mark.parametrize("path", ["reports/results.json", "link/../link/results.json"])
+@pytest.mark.slow
 def test_results_that_are_their_own_baseline_fail_until_the_change_is_accepted(gated, path):
     (gated.root / "link").symlink_to("reports")
     gated.claims(PAPER.replace("x**2 >= 0", "x**4 >= 0").replace("wrong =", "renamed ="))
@@ -150,6 +154,7 @@ def test_a_fingerprint_from_before_runs_were_numbered_still_matches():
     assert change(x < y).kind == "restated"
 
 
+@pytest.mark.slow
 def test_an_update_from_another_folder_keeps_the_other_papers(gated, monkeypatch):
     gated.claims("other = claim(x >= x)", "identities/other/claims.py")
     with monkeypatch.context() as inside:

@@ -187,6 +187,7 @@ def test_a_claim_that_is_proved_and_refuted_is_an_internal_error(tmp_path):
         assert "The kernel proved the claim" in result.errors[0]
 
 
+@pytest.mark.slow
 def test_a_long_line_of_citations_is_settled_whatever_the_order():
     claims, previous = {}, []
     for step in range(1200):

@@ -77,6 +77,7 @@ pool.close()
 """
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(project, start):
     with closed_port() as port:
         manual = MANUAL.read_text(encoding="utf-8").replace("8786", str(port))
@@ -117,6 +118,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(project, start):
     assert (endless.returncode, project.results()["partial"]) == (2, True)
 
 
+@pytest.mark.slow
 def test_an_unreachable_scheduler_is_a_clear_error(real_project, start):
     real_project.claims("square = claim(x**2 >= 0)")
     with closed_port() as port:

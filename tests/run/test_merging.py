@@ -36,6 +36,7 @@ def full(project):
     return project
 
 
+@pytest.mark.slow
 def test_every_kind_of_selection_keeps_the_rest(full):
     def content():
         return [full.results()[part] for part in ("claims", "chains", "not_checked", "files")]
@@ -52,6 +53,7 @@ def test_every_kind_of_selection_keeps_the_rest(full):
     assert "other.false" in Path("reports/index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_kept_claims_keep_their_settings_until_all_are_run_again(full):
     run(full, "-k paper.one --seed 1")
     run(full, "-k other --seed 2")
@@ -62,6 +64,7 @@ def test_kept_claims_keep_their_settings_until_all_are_run_again(full):
     assert full.results() == full.results("fresh")
 
 
+@pytest.mark.slow
 def test_a_file_that_fails_to_import_keeps_its_claims_and_its_failure(full):
     before = full.verdicts()
     full.claims("def (")
@@ -77,6 +80,7 @@ def test_a_file_that_fails_to_import_keeps_its_claims_and_its_failure(full):
     assert full.results()["import_failures"] == []
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_keeps_what_it_did_not_reach(full, monkeypatch):
     def interrupted(self, entries):
         raise KeyboardInterrupt
@@ -104,6 +108,7 @@ def test_what_was_deleted_leaves_the_reports(full):
 
 
 @pytest.mark.parametrize("selection", ["", "-k paper.one"])
+@pytest.mark.slow
 def test_a_run_from_another_folder_loses_nothing(full, monkeypatch, selection):
     before = full.verdicts()
     monkeypatch.chdir("identities/other")
@@ -114,6 +119,7 @@ def test_a_run_from_another_folder_loses_nothing(full, monkeypatch, selection):
     assert full.verdicts() == before
 
 
+@pytest.mark.slow
 def test_a_claim_that_changed_unchecked_is_marked_while_it_differs(full):
     full.claims(PAPER.replace("x**2 >= 0", "x**2 >= 1"))
     assert run(full, "-k wrong") == 0
@@ -156,6 +162,7 @@ top = claim(f(u) >= -2, by=middle)
         ("renamed = claim(x >= x)", [], []),
     ],
 )
+@pytest.mark.slow
 def test_kept_claims_follow_the_ones_that_they_cite(project, base, uses, false):
     project.claims(ABSTRACT + "base = axiom(f(u) >= 0)", "identities/paper/base.py")
     project.claims(CITING)

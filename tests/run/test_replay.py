@@ -48,12 +48,16 @@ def replay(project, run):
     return project.verify("replay stranger.json")
 
 
+@pytest.mark.slow
 def test_untouched_results_stand_without_search_or_solver(project, run):
     verdicts = {claim["verdict"] for claim in run["claims"]}
     assert verdicts == {"proved", "refuted", "undefined", "vacuous", "conditional", "tested"}
     project.write("stranger.json", json.dumps(run))
     # Workers are fresh interpreters, so they import this too.
-    barred = ["verify.prove", "verify.refute.search", "clarabel", "highspy", "hypothesis"]
+    # Of proof search's package, only the hunt for unused hypotheses is needed.
+    parts = ("search", "prover", "programme", "scalar", "instances", "structure")
+    barred = [f"verify.prove.{part}" for part in parts]
+    barred += ["verify.refute.search", "clarabel", "highspy", "hypothesis"]
     project.write(
         "site/sitecustomize.py", f"import sys; sys.modules.update(dict.fromkeys({barred}))"
     )

@@ -27,6 +27,7 @@ def heed_ctrl_c():
         (PYTEST, os.kill, signal.SIGTERM, pytest.ExitCode.INTERRUPTED),
     ],
 )
+@pytest.mark.slow
 def test_the_finished_claims_are_reported(real_project, door, send, number, status):
     # An author's low cap makes shards small, and puts the claim first unless times are known.
     real_project.claims("quick = claim(x**2 >= 0)\nslow = claim(x**4 >= 0, trials=1)")

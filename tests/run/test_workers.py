@@ -19,6 +19,7 @@ def run():
         yield lambda function, seconds=60: pool.submit(Task(function, (), seconds, "os")).result()
 
 
+@pytest.mark.slow
 def test_a_stuck_task_is_killed_and_the_next_one_runs(run):
     def ignore_everything(deadline):
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
@@ -65,6 +66,7 @@ def test_tasks_are_drawn_only_as_workers_come_free(inline_pool):
     assert drawn == [0, 1, 2]
 
 
+@pytest.mark.slow
 def test_a_worker_does_not_outlive_a_killed_parent():
     script = """
 import os, time

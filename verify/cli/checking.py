@@ -52,7 +52,8 @@ def show(
     session: Session, run: Run, claims: Sequence[ClaimResult], news: Iterable[str] = ()
 ) -> None:
     _table(claims)
-    print("\n" + closing_words(run, session.output.folder, [*news, *session.output.notes]))
+    notes = [*news, *session.output.notes]
+    print("\n" + closing_words(run, session.output.folder, notes, session.request.reuse))
 
 
 def _table(claims: Sequence[ClaimResult]) -> None:

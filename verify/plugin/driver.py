@@ -131,7 +131,9 @@ class Driver:
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         output = self._session.output
         if self._run:
-            words = closing_words(self._run, output.folder, output.notes)
+            words = closing_words(
+                self._run, output.folder, output.notes, self._session.request.reuse
+            )
         else:
             words = "\n".join(file_warnings(self._session.catalogue.warnings))
         if words:

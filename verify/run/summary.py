@@ -68,9 +68,14 @@ def details(result: ClaimResult) -> Iterator[str]:
     yield from _remarks(result)
 
 
-def closing_words(run: Run, out: Path, notes: Iterable[str]) -> str:
+def closing_words(run: Run, out: Path, notes: Iterable[str], reuses: bool) -> str:
     lines = [f"{claim.id}: {remark}" for claim in run.claims for remark in _remarks(claim)]
-    lines += [*_problems(run), *notes, *_reuse(run), _totals(run), f"Report: {out / 'index.html'}"]
+    lines += _problems(run)
+    if run.partial:
+        how = "" if reuses else " if you add --reuse and drop any --fresh or --cold"
+        left = len(run.unfinished)
+        lines += [f"PARTIAL: {left} unfinished. The same command resumes the run{how}."]
+    lines += [*notes, *_reuse(run), _totals(run), f"Report: {out / 'index.html'}"]
     return printable("\n".join(lines))
 
 
@@ -98,9 +103,6 @@ def _problems(run: Run) -> Iterator[str]:
         yield f"IMPORT FAILED: {failure.file}:{failure.line}: {failure.message}"
     for change in run.baseline.changes if run.baseline else ():
         yield f"{'REGRESSION' if change.regression else 'changed'}: {change.id}: {change.message}"
-    if run.partial:
-        how = "with --reuse, in place of any --fresh or --cold"
-        yield f"PARTIAL: {len(run.unfinished)} unfinished. The same command resumes the run {how}."
 
 
 def _reuse(run: Run) -> Iterator[str]:

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from verify.refute.explain.certification import certify
+from verify.refute.findings import Options
+from verify.refute.search import search
 from verify.run.catalogue import Catalogue
 
 ROOT = Path(__file__).parents[2]
@@ -56,6 +58,14 @@ def catalogue():
 def test_a_printed_witness_refutes_its_erratum(catalogue, id):
     result = certify(catalogue.entries[id].claim.statement, WITNESSES[id])
     assert result.violation and result.violation.outcome == "refuted", result.reason
+
+
+@pytest.mark.parametrize(
+    "id", ["esmd.equation_11", "esmd.lemma_5", "smd.small_steps", "smd.local_convexity"]
+)
+def test_a_wrong_proof_of_an_erratum_would_be_caught(catalogue, id):
+    options = Options(trials=0, cold=True, proved=True)
+    assert search(catalogue.entries[id].claim, options).outcome == "refuted"
 
 
 def test_every_erratum_has_a_repair(catalogue):

@@ -39,6 +39,7 @@ def test_the_lemma_itself_is_proved_at_the_same_effort(lemma):
 
 
 @pytest.mark.parametrize("error", PLANTED)
+@pytest.mark.slow
 def test_it_is_refuted_and_not_proved(error):
     conclusion, given = PLANTED[error]
     stated = claim(conclusion, given=given, effort=EFFORT)

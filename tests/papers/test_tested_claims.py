@@ -53,6 +53,7 @@ def test_no_tested_claim_is_left_out():
 
 
 @pytest.mark.parametrize(("id", "old", "new", "outcome"), PLANTED)
+@pytest.mark.slow
 def test_a_planted_error_is_noticed(tmp_path, id, old, new, outcome):
     shutil.copytree(ROOT / "identities", tmp_path / "identities")
     file = tmp_path / FILES[id]

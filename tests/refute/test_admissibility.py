@@ -18,6 +18,7 @@ u, v = vectors("u v", d)
 f, F, g = function("f"), function("F", d), sequence("g")
 
 
+@pytest.mark.slow
 def test_a_function_with_a_flat_part_is_never_counted_as_strongly_convex():
     stated = claim(bregman(F)(u, v) >= 0, given=strongly_convex(F, μ))
     findings = search(stated, Options())
@@ -35,6 +36,7 @@ def test_a_tie_does_not_meet_a_strict_hypothesis(given):
     assert findings.ranges["y"][0] > 0 and findings.ranges["x"][0] > 0
 
 
+@pytest.mark.slow
 def test_trials_that_pass_in_floats_show_no_violation_among_their_margins():
     Z, labels = matrix("Z", n, d), vectors("y", n)
     length = norm(least_squares(Z, labels, L))
@@ -52,6 +54,7 @@ def test_trials_that_pass_in_floats_show_no_violation_among_their_margins():
         (claim(g[t] ** 2 + g[t + 1] ** 2 >= 2 * g[t] * g[t + 1]), "none"),
     ],
 )
+@pytest.mark.slow
 def test_sequences_of_several_lengths_are_searched_together(stated, outcome):
     assert search(stated, Options(trials=20)).outcome == outcome
 

@@ -52,6 +52,7 @@ BOUNDS = [last_iterate, after_a_burn_in, averaged, some_iterate, with_noise]
 
 @pytest.mark.parametrize("bound", BOUNDS)
 @pytest.mark.parametrize("step", [rational(1, 10**7), -rational(1, 100)], ids=["crawl", "uphill"])
+@pytest.mark.slow
 def test_a_run_that_never_gets_there_is_refuted(bound, step):
     stated = bound(step)
     violation = search(stated, Options(trials=0)).violation
@@ -60,12 +61,14 @@ def test_a_run_that_never_gets_there_is_refuted(bound, step):
 
 
 @pytest.mark.parametrize("bound", BOUNDS)
+@pytest.mark.slow
 def test_the_right_step_passes_informative_trials(bound):
     findings = search(bound(rational(1), trials=16), Options())
     assert (findings.outcome, findings.cause, findings.trials) == ("none", "", 16)
     assert findings.trials - findings.trivial >= 2
 
 
+@pytest.mark.slow
 def test_iterates_that_blow_up_beyond_any_arithmetic_are_not_passed():
     def stated(sign):
         run = recurrence("z", x, lambda t, z: z - sign * (2 * sinh(z) - z) / 100)

@@ -40,6 +40,8 @@ FALSE = {
     "one integer": "(n - 54321)^2 > 0",
     "two integers": "n^2 + n + 41 != 41*k; n > 0",
     "a rare integer": "sin(n) + sin(sqrt(2)*n) < 1.9999",
+    "two remainders": "(n - 997*floor(n/997) - 411)^2 + (n - 991*floor(n/991) - 77)^2 > 0; n > 0",
+    "a remainder of a square": "n^2 - 100003*floor(n^2/100003) != 29414; n > 400",
     "an integer point of a curve": "n^2 != k^3 + 17; k > 100",
     "a factorisation": "n*k != 10007*10009; n > 1; k > 1",
     "Pell's equation": "n^2 != 991*k^2 + 1; k >= 1",
@@ -83,7 +85,9 @@ TRUE = [
 ]
 
 
-@pytest.mark.parametrize("kind", FALSE)
+@pytest.mark.parametrize(
+    "kind", [pytest.param(k, marks=[pytest.mark.slow] * ("circle" in k)) for k in FALSE]
+)
 def test_a_false_claim_is_refuted(kind):
     assert attack(FALSE[kind]).outcome == "refuted"
 
@@ -114,6 +118,7 @@ def test_a_violation_outranks_an_undefined_point():
     assert attack("1/x <= 1000").outcome == "refuted"
 
 
+@pytest.mark.slow
 def test_a_failure_with_no_rational_witness_is_not_called_tested():
     findings = attack("x > 0; x^2 == 2")
     assert findings.outcome == "none"

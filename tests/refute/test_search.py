@@ -89,7 +89,19 @@ TRUE = {
 }
 
 
-@pytest.mark.parametrize("error", FALSE)
+SLOW = {
+    "an asymmetry",
+    "a step too long",
+    "no ceiling",
+    "only in high dimension",
+    "only late",
+    "a recursion",
+}
+
+
+@pytest.mark.parametrize(
+    "error", [pytest.param(error, marks=[pytest.mark.slow] * (error in SLOW)) for error in FALSE]
+)
 def test_a_planted_error_is_refuted(error):
     violation = search(FALSE[error], Options(trials=0)).violation
     assert violation.outcome == "refuted"
@@ -98,6 +110,7 @@ def test_a_planted_error_is_refuted(error):
 
 
 @pytest.mark.parametrize("kind", TRUE)
+@pytest.mark.slow
 def test_a_true_claim_gets_its_trials_and_no_alarm(kind):
     findings = search(TRUE[kind], Options(seed=3))
     assert (findings.outcome, findings.cause) == ("none", "")
@@ -123,6 +136,7 @@ def test_a_refuted_claim_gets_a_small_witness_its_trials_and_a_survey(tmp_path, 
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_results_depend_on_the_seed_and_shard_alone():
     first, again, other = (
         search(FALSE["an asymmetry"], Options(seed=2, trials=20, shard=shard))
@@ -151,6 +165,37 @@ def test_a_pinned_witness_that_holds_is_reported():
 
 def test_a_deadline_stops_the_search():
     assert search(TRUE["a tight step"], Options(deadline=time.monotonic())).timed_out
+
+
+def test_a_proved_claim_keeps_its_screen_and_its_trials():
+    findings = search(claim(norm(u, 1) <= sqrt(m) * norm(u)), Options(proved=True))
+    assert (findings.outcome, findings.screened, findings.trials) == ("none", 4096, 200)
+
+
+def after_steps(count):
+    x = gradient_descent(ψ, step=1 / L, start=α)
+    return ψ(x[count]) <= ψ(α)
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "given", "cause"),
+    [
+        (after_steps(10**6), smooth(ψ, L), "1,000,000 steps"),
+        (summation(t, 0, 50_000, g[t] ** 2 - g[t]) >= -20_000, [], "50,000 steps"),
+        (norm(u) >= 0, m == 10**7, "no size up to 100,000"),
+        (norm(Z @ u) >= 0, [m == 2000, n == 2000], "4,002,000 numbers"),
+    ],
+)
+def test_a_statement_past_a_limit_says_so(conclusion, given, cause):
+    findings = search(claim(conclusion, given=given), Options())
+    assert (findings.outcome, findings.trials) == ("none", 0)
+    assert cause in findings.cause
+
+
+@pytest.mark.slow
+def test_a_conclusion_past_a_limit_does_not_hide_a_false_one():
+    both = claim(after_steps(10**6), L <= 3, given=smooth(ψ, L))
+    assert search(both, Options(trials=0)).outcome == "refuted"
 
 
 def test_a_tail_bound_that_is_too_good_is_rejected_and_the_right_one_is_not():

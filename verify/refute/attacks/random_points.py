@@ -29,7 +29,7 @@ def try_random_points(search: SearchState, cells: Sequence[Cell], draws: int) ->
             seen = in_floats.screen(cell, genes, search.meter)
             search.screened += genes.shape[1]
             margin = seen.worst
-            odd = seen.admissible & (seen.state != truth.TRUE) & ~seen.exhausted
+            odd = seen.admissible & (seen.state != truth.TRUE) & ~seen.unfinished
             # Ties come by the thousand, and must not crowd out a real failure.
             failing = odd & (margin < -in_floats.TOLERANCE)
             nominees = np.flatnonzero(failing)[:_MOST_NOMINEES]

@@ -38,9 +38,9 @@ def nominate(
     if not genes.shape[1] or search.settled:
         return
     seen = in_floats.screen(cell, Floats().array(genes), search.meter, True, steps=steps)
-    possible = (seen.admissible | (genes.dtype == object)) & ~seen.exhausted
+    possible = (seen.admissible | (genes.dtype == object)) & ~seen.unfinished
     false, true = seen.state == truth.FALSE, seen.state == truth.TRUE
-    robust = false & (seen.worst < 0) & seen.admissible & ~seen.borderline
+    robust = false & (seen.worst < 0) & seen.admissible & ~seen.borderline & ~seen.exhausted
     missing = (seen.state & truth.UNDEFINED != 0) & (search.catch is None)
     close = true & (seen.margins <= seen.noise).any(axis=0)
     if cell.instance.is_approximate and not cell.instance.chances:

@@ -47,6 +47,11 @@ class Screened(NamedTuple):
         return self.outlook != 0
 
     @property
+    def unfinished(self) -> Array:
+        """Out of steps, with no other conclusion that clearly fails whatever more steps show."""
+        return self.exhausted & ~((self.state == truth.FALSE) & (self.worst < -APPROXIMATE_TIE))
+
+    @property
     def needed(self) -> Array:
         """A guess at the steps that an exhausted point needs to be decided."""
         return np.minimum(self.outlook, self.room)

@@ -80,7 +80,7 @@ class SearchState:
 
     @property
     def verdict_is_known(self) -> bool:
-        """Whether the trials to come are for the record, so that no verdict rests on them."""
+        """Whether a proof or a witness has made the longer searches pointless."""
         return self.options.proved or self.settled
 
     def offer(

@@ -16,8 +16,6 @@ from verify.refute.trials.tally import Tally
 _MOST_AT_ONCE, _BATCH_EFFORT = 256, 1_000_000
 # Telling points are sought quickly, then patiently; after that any admissible point will do.
 _QUICK_ROUNDS, _STEERED_ROUNDS, _ROUNDS = 2, 5, 14
-# So many patient rounds without an informative trial end the seeking early.
-_BARREN_ROUNDS = 2
 # The most trivial trials while others are easily found, and the least informative ones otherwise.
 _TRIVIAL_SHARE, _INFORMATIVE_SHARE = 0.25, 0.125
 _WORK_TO_STEER, _WORK_PER_RARE_TRIAL = 2e6, 1e6
@@ -49,13 +47,13 @@ class Trials:
             self._try(cell, self._steering.sort(cell, genes), 1, 1)
         with self._search.meter.allowance(_WORK_PER_RARE_TRIAL * self._wanted * _INFORMATIVE_SHARE):
             self._breed_from(regime or ())
-        # Where even a descent found no informative point, more draws would not.
-        self._choosy = not self._search.verdict_is_known and (regime is None or bool(regime))
-        barren_rounds = 0
+        choosy_rounds, bred = self._choosy_rounds(regime), tally.informative
         for turn in range(_ROUNDS):
-            self._choosy &= turn < _STEERED_ROUNDS
-            self._patient |= turn >= _QUICK_ROUNDS
-            informative = tally.informative
+            in_vain = turn > _QUICK_ROUNDS and tally.informative == bred
+            self._choosy, self._patient = (
+                turn < choosy_rounds and not in_vain,
+                turn >= _QUICK_ROUNDS,
+            )
             hopeless = tally.undecided > max(self._wanted + tally.counted, 20)
             hopeless |= turn > _QUICK_ROUNDS and not self._steering.has_met_hypotheses
             if tally.counted >= self._wanted or hopeless:
@@ -66,10 +64,14 @@ class Trials:
             fruitful = [cell for cell in cells if shares[cell] and self._fill(cell, shares[cell])]
             barren = len(cells) - len(idle) - len(fruitful)
             renewed = barren if turn < _STEERED_ROUNDS or not fruitful else 0
-            if tally.informative == informative:
-                barren_rounds += self._patient
-                self._choosy, self._patient = self._choosy and barren_rounds < _BARREN_ROUNDS, True
             cells = [*idle, *fruitful, *itertools.islice(spare, renewed)]
+
+    def _choosy_rounds(self, regime: Sequence[tuple[Cell, Array]] | None) -> int:
+        """For how many rounds trivial points are mostly refused."""
+        # Where even a descent found no informative point, more draws would not.
+        if self._search.settled or not (regime is None or regime):
+            return 0
+        return 1 if self._search.options.proved else _STEERED_ROUNDS
 
     def _breed_from(self, regime: Sequence[tuple[Cell, Array]]) -> None:
         """Informative points are rare, so their share comes first, from the few that are known."""

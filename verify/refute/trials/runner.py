@@ -20,7 +20,7 @@ from verify.refute.sample.plan import Plan
 from verify.refute.trials.candidates import Candidates
 from verify.refute.trials.tally import Tally
 
-_BATCH_EFFORT, _DRAWS_OF_A_MEAN, _WORK_PER_BATCH = 30_000, 64, 4e6
+_BATCH_EFFORT, _DRAWS_OF_A_MEAN, _WORK_PER_BATCH = 120_000, 64, 4e6
 # Digits that a trial may lose before its result counts as a close call.
 _GUARD_DIGITS = 15
 # With this much noise float64 has lost every digit, and mpmath may have too.
@@ -45,18 +45,22 @@ class Runner:
                 status, margins = self._judge(cell, found.genes[:, columns], unsure, steps)
             done = status >= Status.PASSED
             tally.undecided += int(np.sum(status == Status.UNDECIDED))
-            reasons = [self._why_trivial(cell, found, column, steps) for column in columns[done]]
+            reasons = self._why_trivial(cell, found, columns[done], steps)
             tally.add(cell, seen, columns[done], margins[done], reasons)
 
-    def _why_trivial(self, cell: Cell, found: Candidates, column: int, steps: int) -> str:
+    def _why_trivial(self, cell: Cell, found: Candidates, columns: Array, steps: int) -> list[str]:
         """The screen's estimate of a mean is so rough that a decoy may fail by chance."""
         means = any(node.op == "expectation" for node in cell.instance.chances)
         sampled = means and cell.outcomes > in_floats.draws_of(cell)
-        if found.reasons[column] or not (sampled and decoys.groups_of(cell.instance.goals)):
-            return str(found.reasons[column])
-        genes, meter = found.genes[:, [column]], self._search.meter
-        seen = in_floats.screen(cell, genes, meter, True, steps=steps, draws=_DRAWS_OF_A_MEAN)
-        return str(decoys.Assessment(cell.instance.goals, seen).reasons.item())
+        reasons, meter = found.reasons[columns].astype(object), self._search.meter
+        if sampled and decoys.groups_of(cell.instance.goals):
+            doubtful = np.flatnonzero(reasons == "")
+            size = max(1, _BATCH_EFFORT // (cell.effort * _DRAWS_OF_A_MEAN))
+            for start in range(0, len(doubtful), size):
+                genes = found.genes[:, columns[some := doubtful[start : start + size]]]
+                seen = in_floats.screen(cell, genes, meter, steps=steps, draws=_DRAWS_OF_A_MEAN)
+                reasons[some] = decoys.Assessment(cell.instance.goals, seen).reasons
+        return list(map(str, reasons))
 
     def _judge(self, cell: Cell, genes: Array, unsure: Array, steps: int) -> tuple[Array, Array]:
         search, instance, count = self._search, cell.instance, genes.shape[1]

@@ -132,10 +132,10 @@ def table() -> Iterator[list[str]]:
         yield [f"`verify {' '.join(arguments)}`", show(quick), "", ""]
     papers = ROOT / "identities"
     main_job = [papers / "esmd" / f"{name}.py" for name in ("mirror_descent", "hyperbolic_entropy")]
-    yield ["Lemmas 1 to 5, Theorems 2 and 4", str(first_run("run", *main_job, *_TWO)), "", ""]
-    together, alone = first_run("run", papers, *_TWO), first_run("run", papers, "--jobs", "1")
-    yield ["Today's catalogue", str(together), "", ""]
+    together, alone = (first_run("run", *main_job, "--jobs", jobs) for jobs in ("2", "1"))
+    yield ["Lemmas 1 to 5, Theorems 2 and 4", str(together), "", ""]
     yield ["The same, `--jobs 1`", str(alone), "", ratio(together.seconds, alone.seconds)]
+    yield ["First run of today's catalogue", str(first_run("run", papers, *_TWO)), "", ""]
     for count in (10, 100, 1000):
         with TemporaryDirectory() as folder:
             Path(folder, "claims.py").write_text(_MANY.format(count), encoding="utf-8")

@@ -46,6 +46,12 @@ class _Item(pytest.Item):
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, max(self._line - 1, 0), self.name
 
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        # pytest would parse the source of its own frames, for a traceback that is not shown.
+        if isinstance(excinfo.value, pytest.xfail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
 
 class _ImportItem(_Item):
     def runtest(self) -> None:
@@ -67,16 +73,17 @@ class ClaimItem(_Item):
     def runtest(self) -> None:
         result, change = self._judge(self.name)
         self.user_properties.append(("verdict", result.verdict))
-        lines = [f"claim: {result.text}", *details(result), f"reproduce: {result.reproduce}"]
         if change and change.regression:
-            lines.insert(0, f"REGRESSION: {change.message}")
+            opening = f"REGRESSION: {change.message}"
         elif result.as_expected and result.kind == "erratum":
             pytest.xfail(printable(f"{result.verdict} {evidence(result)}"))
         elif result.as_expected:
             return
         elif result.kind == "erratum" and not result.errors:
             # Not through the xfail mark, under which a crash or a regression would pass unseen.
-            lines.insert(0, f"[XPASS(strict)] This erratum is {result.verdict}, not refuted.")
+            opening = f"[XPASS(strict)] This erratum is {result.verdict}, not refuted."
         else:
-            lines.insert(0, f"{result.id} is {result.verdict}.")
+            opening = f"{result.id} is {result.verdict}."
+        lines = [opening, f"claim: {result.text}", *details(result)]
+        lines.append(f"reproduce: {result.reproduce}")
         pytest.fail(printable("\n".join(lines)), pytrace=False)

@@ -14,7 +14,8 @@ from verify.kernel.certificate import *
 from verify.kernel.checker import check
 from verify.kernel.logic import head, instance, negate
 from verify.kernel.rules import defined, infer
-from verify.language.node import ONE, ZERO, number
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import number
 
 m = dimensions("m")
 x, y, z = reals("x y z")

@@ -5,9 +5,9 @@ import pytest
 from verify import *
 from verify.kernel.checker import check as accept
 from verify.kernel.context import Context
-from verify.language.definitions import has_property
-from verify.language.node import make, walk
+from verify.language.operators.properties import has_property
 from verify.language.statement import Statement
+from verify.language.syntax.node import make, walk
 from verify.prove.search import find_proof
 
 d, t, S = dimensions("d"), index("t"), positives("S")

@@ -10,8 +10,9 @@ from verify.kernel.normal_form import Algebra
 from verify.kernel.rules import infer
 from verify.language.authoring.expressions import build
 from verify.language.errors import NotDifferentiableError
-from verify.language.node import ONE, ZERO, number
+from verify.language.operators.leaves import ONE, ZERO
 from verify.language.statement import Statement
+from verify.language.syntax.node import number
 
 m = dimensions("m")
 s, z = reals("s z")

@@ -9,8 +9,9 @@ from verify.kernel.logic import head, instance, negate, universal
 from verify.kernel.normal_form import Algebra
 from verify.kernel.rules import induction_cases, infer
 from verify.language.authoring.expressions import Expression
-from verify.language.definitions import has_property
-from verify.language.node import ONE, ZERO, number
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.operators.properties import has_property
+from verify.language.syntax.node import number
 from verify.prove.unused import unused_hypotheses
 
 n, m = dimensions("n m")

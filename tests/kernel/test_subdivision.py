@@ -11,8 +11,9 @@ from verify.kernel.certificate import Assume, Cut, Exclude, InvalidCertificateEr
 from verify.kernel.checker import check
 from verify.kernel.storage import proof_from_json, proof_to_json
 from verify.kernel.subdivision import enclose, excludes
-from verify.language.node import FALSE, PI, equal, make, number, variable
+from verify.language.operators.leaves import FALSE, PI
 from verify.language.statement import Statement
+from verify.language.syntax.node import equal, make, number, variable
 
 x, y = variable("x"), variable("y")
 HALF = Fraction(1, 2)

@@ -8,10 +8,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from verify.enclosure.real import NO_VALUE
-from verify.language.conditions import conditions, expand
+from verify.language.analysis.conditions import conditions, expand
 from verify.language.errors import NotDifferentiableError
-from verify.language.node import ZERO, make, number, p_norm, variable
 from verify.language.operators import ARITHMETIC, ELEMENTARY
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import make, number, p_norm, variable
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.approximate.floats import Floats
 from verify.refute.approximate.multiprecision import multiprecision

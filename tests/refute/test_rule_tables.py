@@ -7,11 +7,12 @@ import pytest
 
 from verify.language.analysis.definitions import primitive
 from verify.language.errors import StatementError
-from verify.language.operators import ELEMENTARY, OPERATORS
+from verify.language.operators import ELEMENTARY
 from verify.language.operators.chance import LAWS
 from verify.language.operators.properties import PROPERTIES
 from verify.language.statement import Statement
 from verify.language.syntax.node import make, variable
+from verify.language.syntax.record import OPERATORS
 from verify.refute.approximate import numerical
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.approximate.floats import Floats

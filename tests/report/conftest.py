@@ -10,7 +10,7 @@ from verify import *
 from verify.kernel.certificate import Assume, Combine, Have, Term
 from verify.kernel.logic import negate
 from verify.kernel.storage import proof_to_json
-from verify.language.node import ONE
+from verify.language.operators.leaves import ONE
 from verify.refute.findings import Boundary, Findings, Profile, SharpConstant, Violation
 from verify.results import (
     ChainResult,

@@ -14,7 +14,8 @@ from verify.kernel.checker import check
 from verify.kernel.logic import head, negate
 from verify.kernel.rules import infer
 from verify.kernel.storage import proof_to_json
-from verify.language.node import ONE, number
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import number
 from verify.language.typesetting.boxes import mathml
 from verify.prove.search import find_proof
 from verify.report.argument import argument

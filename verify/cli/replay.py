@@ -5,7 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
 
-from verify.language.naming import quoted
+from verify.language.typesetting.naming import quoted
 from verify.results import FALSIFIED, ClaimResult, Run
 from verify.run.baseline import read_results
 from verify.run.merging import RESTATED

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeAlias
 
-from verify.language.node import ONE, Node
+from verify.language.operators.leaves import ONE
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
 
 
 class InvalidCertificateError(ValueError):

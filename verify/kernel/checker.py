@@ -23,11 +23,11 @@ from verify.kernel.logic import gap, has_entries, head
 from verify.kernel.ratios import Ratio
 from verify.kernel.rules import infer
 from verify.kernel.subdivision import check_subdivision
+from verify.language.analysis.signs import Signs, power_signs, product_signs, sum_signs
 from verify.language.errors import StatementError
-from verify.language.node import Node, inner
 from verify.language.operators import RELATIONS
-from verify.language.signs import Signs, power_signs, product_signs, sum_signs
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node, inner
 
 CLOSING = (Contradiction, Combine, Subdivide)
 Summation: TypeAlias = Callable[[Sequence[Sequence[Ratio]]], Ratio]

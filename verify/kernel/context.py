@@ -12,10 +12,10 @@ from weakref import WeakKeyDictionary
 from verify.kernel.logic import gap, head, instance, is_comparison
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Polynomial, Ratio
-from verify.language import signs
-from verify.language.conditions import conditions
-from verify.language.node import Node, fresh
-from verify.language.signs import Signs
+from verify.language.analysis import signs
+from verify.language.analysis.conditions import conditions
+from verify.language.analysis.signs import Signs
+from verify.language.syntax.node import Node, fresh
 
 
 def _is_chosen_subgradient(proposition: Node) -> bool:

@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 from verify.kernel.certificate import InvalidCertificateError
-from verify.language.definitions import unfold
-from verify.language.node import FALSE, TRUE, Node, equal, fresh, make, variable
+from verify.language.analysis.definitions import unfold
+from verify.language.analysis.signs import NONNEGATIVE, POSITIVE, RELATION_SIGNS, Signs
 from verify.language.operators import RELATIONS
-from verify.language.signs import NONNEGATIVE, POSITIVE, RELATION_SIGNS, Signs
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import FALSE, TRUE
+from verify.language.syntax.node import Node, equal, fresh, make, variable
+from verify.language.syntax.substitution import substitute
 
 _OPPOSITE = {"lt": "ge", "le": "gt", "eq": "ne", "and": "or", "forall": "exists"}
 _OPPOSITE |= {b: a for a, b in _OPPOSITE.items()}

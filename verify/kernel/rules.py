@@ -12,15 +12,16 @@ from verify.kernel import certificate as steps
 from verify.kernel.certificate import InvalidCertificateError, Step
 from verify.kernel.library import LIBRARY
 from verify.kernel.logic import head, instance, negate, universal
-from verify.language.conditions import conditions, expand
-from verify.language.continuity import is_continuous
-from verify.language.definitions import stopping_time
-from verify.language.gradient import gradient
-from verify.language.node import TRUE, Node, equal, fresh, make, variable, walk
+from verify.language.analysis.conditions import conditions, expand
+from verify.language.analysis.continuity import is_continuous
+from verify.language.analysis.gradient import gradient
 from verify.language.operators import INTEGER_DOMAINS
-from verify.language.shapes import is_integer, is_norm
+from verify.language.operators.leaves import TRUE
+from verify.language.operators.logic import stopping_time
 from verify.language.statement import Statement
-from verify.language.substitution import rewrite, substitute
+from verify.language.syntax.node import Node, equal, fresh, make, variable, walk
+from verify.language.syntax.shapes import is_integer, is_norm
+from verify.language.syntax.substitution import rewrite, substitute
 
 
 class Inference(NamedTuple):

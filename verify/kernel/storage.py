@@ -11,8 +11,8 @@ from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
 from verify.kernel.certificate import InvalidCertificateError, Proof
-from verify.language.node import Node
-from verify.language.storage import TableReader, TableWriter, read_rational
+from verify.language.syntax.node import Node
+from verify.language.syntax.storage import TableReader, TableWriter, read_rational
 
 
 def proof_to_json(proof: Proof) -> dict[str, Any]:

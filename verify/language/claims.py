@@ -7,7 +7,7 @@ from typing import Any, Literal
 from verify.language import notebook
 from verify.language.statement import Statement
 from verify.language.syntax.node import Node
-from verify.language.user_family import UserFamily as UserFamily
+from verify.language.user_family import UserFamily
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,8 +6,8 @@ from functools import cached_property, partial
 from verify.kernel.certificate import Proof
 from verify.kernel.library.fact import Stage
 from verify.kernel.logic import gap, is_comparison
-from verify.language.node import Node, walk
 from verify.language.operators import ENTRYWISE
+from verify.language.syntax.node import Node, walk
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms

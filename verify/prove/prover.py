@@ -6,9 +6,9 @@ from functools import partial
 from verify.kernel.certificate import Cite, Contradiction, Proof
 from verify.kernel.library.fact import Stage
 from verify.kernel.logic import head, is_comparison, negate
-from verify.language.node import Node, walk
 from verify.language.statement import Statement
-from verify.language.substitution import substitute
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.substitution import substitute
 from verify.prove.closing import Closing, refute_scalars
 from verify.prove.core.branch import Branch
 from verify.prove.core.budget import Budget

@@ -3,8 +3,8 @@
 from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.logic import head, is_comparison
 from verify.kernel.normal_form import Algebra
-from verify.language.node import Node
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
 
 
 def residual(statement: Statement) -> Node | None:

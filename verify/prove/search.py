@@ -10,8 +10,8 @@ from verify.kernel.context import Context
 from verify.kernel.ratios import TooLargeError
 from verify.kernel.rules import defined
 from verify.language.claims import Claim
-from verify.language.node import Node, walk
-from verify.language.operators import Sort
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.record import Sort
 from verify.prove.core.branch import Branch
 from verify.prove.core.budget import (
     OPERATIONS_PER_UNIT,

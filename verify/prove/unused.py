@@ -4,8 +4,8 @@ from verify.kernel.certificate import Assume, InvalidCertificateError, Proof
 from verify.kernel.checker import all_steps, run
 from verify.kernel.context import Context
 from verify.kernel.normal_form import Algebra
-from verify.language.node import Node
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
 from verify.prove.core.rehearsal import add_up
 
 

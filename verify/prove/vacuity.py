@@ -7,7 +7,7 @@ from math import prod
 from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.logic import gap, is_comparison
 from verify.kernel.ratios import Polynomial, Ratio
-from verify.language.signs import Signs, sign_of_number
+from verify.language.analysis.signs import Signs, sign_of_number
 from verify.prove.core.branch import Branch
 from verify.prove.core.budget import charge
 from verify.prove.prover import is_scalar_problem

@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import replace
 
-from verify.language.claims import Claim, UserFamily
-from verify.language.node import walk
-from verify.language.operators import Sort
+from verify.language.claims import Claim
 from verify.language.statement import Statement
-from verify.language.substitution import substitute
+from verify.language.syntax.node import walk
+from verify.language.syntax.record import Sort
+from verify.language.syntax.substitution import substitute
+from verify.language.user_family import UserFamily
 from verify.refute.attacks.chords import rationalise_suspects
 from verify.refute.attacks.descent import descend
 from verify.refute.attacks.integers import search_integers

@@ -13,13 +13,13 @@ from verify.kernel.logic import head, negate
 from verify.kernel.normal_form import Algebra
 from verify.kernel.rules import infer
 from verify.kernel.storage import proof_from_json
-from verify.language.naming import folded
-from verify.language.node import Node, equal
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node, equal
 from verify.language.typesetting.boxes import Line, joined, words
 from verify.language.typesetting.context import definitions
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import laid_out
+from verify.language.typesetting.naming import folded
 from verify.report import origins as named
 from verify.report import routine
 from verify.report.origins import Origin, Origins

@@ -7,14 +7,14 @@ from typing import Any
 
 from markupsafe import Markup
 
-from verify.language.naming import defined_names
-from verify.language.node import Node
 from verify.language.statement import Statement
-from verify.language.storage import TableWriter
+from verify.language.syntax.node import Node
+from verify.language.syntax.storage import TableWriter
 from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import html
 from verify.language.typesetting.labels import Labels, look
 from verify.language.typesetting.layout import continuation, formula, laid_out
+from verify.language.typesetting.naming import defined_names
 from verify.report import wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.exports import export

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from verify.language.full_text import FullText
+from verify.language.typesetting.full_text import FullText
 from verify.refute.findings import Violation
 from verify.report.wording import (
     STYLES,

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from verify.kernel.logic import gap, head, is_comparison
 from verify.kernel.normal_form import Algebra
-from verify.language.node import Node
-from verify.language.signs import signs_of
+from verify.language.analysis.signs import signs_of
+from verify.language.syntax.node import Node
 from verify.language.typesetting.boxes import Line, words
 from verify.report.tidying import TidyFormulas
 

@@ -5,7 +5,8 @@ from verify.kernel.certificate import Proof, Step
 from verify.kernel.checker import all_steps
 from verify.kernel.logic import head
 from verify.kernel.rules import infer
-from verify.language.node import ONE, Node
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node
 
 _LINEAR = frozenset({"add", "sub", "neg"})
 _MOST_LINEAR_TERMS = 4

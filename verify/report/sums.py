@@ -8,9 +8,10 @@ from verify.kernel.certificate import Term
 from verify.kernel.logic import gap, head, negate
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
-from verify.language.node import ONE, ZERO, Node, inner, number
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import Node, inner, number
 from verify.language.typesetting.boxes import Line, fenced, joined, words
-from verify.language.typesetting.layout import PRODUCT, operation
+from verify.language.typesetting.setter import PRODUCT, operation
 from verify.report.origins import Origins
 from verify.report.tidying import TidyFormulas, tidy
 

@@ -5,11 +5,13 @@ Each rule keeps the value of a term that is defined, as every term of a certific
 
 from functools import lru_cache
 
-from verify.language.node import ONE, ZERO, Node, number
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import ONE, ZERO
+from verify.language.syntax.node import Node, number
+from verify.language.syntax.substitution import substitute
 from verify.language.typesetting.boxes import Line
 from verify.language.typesetting.labels import Labels
-from verify.language.typesetting.layout import LOOSEST, laid_out
+from verify.language.typesetting.layout import laid_out
+from verify.language.typesetting.setter import LOOSEST
 
 
 class TidyFormulas:

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from verify.language.full_text import FullText, written
-from verify.language.naming import Names
-from verify.language.node import Node, walk
-from verify.language.operators import Sort
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.record import Sort
+from verify.language.typesetting.full_text import FullText, written
+from verify.language.typesetting.naming import Names
 from verify.refute.findings import Violation
 from verify.results import FALSIFIED, ClaimResult, Verdict
 

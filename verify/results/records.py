@@ -9,12 +9,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
-from verify.language.claims import UserFamily
-from verify.language.node import Node
+from verify.language import notebook
 from verify.language.statement import Statement
-from verify.language.storage import TableReader, TableWriter
-from verify.language.typesetting import notebook
+from verify.language.syntax.node import Node
+from verify.language.syntax.storage import TableReader, TableWriter
 from verify.language.typesetting.boxes import Line
+from verify.language.user_family import UserFamily
 from verify.refute.findings import DEFAULT_DIGITS, Findings, Witness
 
 FORMAT = 1

@@ -15,8 +15,8 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from verify.language.node import Node
-from verify.language.storage import TableReader, TableWriter
+from verify.language.syntax.node import Node
+from verify.language.syntax.storage import TableReader, TableWriter
 from verify.results.files import write_atomically
 from verify.run.versions import build
 

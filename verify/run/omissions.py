@@ -8,7 +8,8 @@ from types import ModuleType
 
 from verify.language.authoring.assertions import chain, claim, erratum
 from verify.language.authoring.journal import REACHED, Used
-from verify.language.node import TRUE, Node, walk
+from verify.language.operators.leaves import TRUE
+from verify.language.syntax.node import Node, walk
 from verify.run.loading import Loaded
 
 _STATING = (claim, erratum, chain)

@@ -10,10 +10,11 @@ from graphlib import CycleError
 
 from verify.kernel.certificate import InvalidCertificateError
 from verify.language.authoring.undefined import require_defined
-from verify.language.claims import UserFamily
 from verify.language.errors import StatementError
-from verify.language.node import FALSE, make
+from verify.language.operators.leaves import FALSE
 from verify.language.statement import MAX_DEPTH, Statement
+from verify.language.syntax.node import make
+from verify.language.user_family import UserFamily
 from verify.refute.findings import Certification, Witness
 from verify.results import ClaimResult, Run
 from verify.run import structure

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from verify.language.full_text import FullText
 from verify.language.statement import Statement
+from verify.language.typesetting.full_text import FullText
 from verify.report import wording
 from verify.results import FALSIFIED, VERDICTS, ClaimResult, Run
 from verify.results.records import FileWarning

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 
-from verify.language.node import walk
 from verify.language.statement import Statement
+from verify.language.syntax.node import walk
 from verify.refute.findings import Findings
 from verify.results import FALSIFIED, ChainResult, ClaimResult, Trials, Verdict
 from verify.results.records import is_expected

@@ -4,10 +4,11 @@ from fractions import Fraction
 
 import pytest
 
-from verify.language.definitions import unfold
-from verify.language.node import TRUE, ZERO, make
+from verify.language.analysis.definitions import unfold
 from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import TRUE, ZERO
 from verify.language.statement import Statement
+from verify.language.syntax.node import make
 
 ERROR = Fraction(1, 10)
 OPPOSITE = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt", "eq": "ne", "ne": "eq"}

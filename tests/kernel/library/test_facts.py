@@ -11,8 +11,8 @@ from verify.kernel.library import LIBRARY, elementary
 from verify.kernel.rules import defined
 from verify.language.authoring.expressions import Expression
 from verify.language.claims import Claim
-from verify.language.node import walk
 from verify.language.statement import Statement
+from verify.language.syntax.node import walk
 from verify.refute.findings import Options
 from verify.refute.search import search
 

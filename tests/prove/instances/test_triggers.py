@@ -11,8 +11,8 @@ from verify.kernel.library import LIBRARY
 from verify.kernel.library.fact import Stage, fact
 from verify.kernel.normal_form import Algebra
 from verify.kernel.rules import infer
-from verify.language.operators import Sort
-from verify.language.substitution import substitute
+from verify.language.syntax.record import Sort
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms
 from verify.prove.instances.triggers import Scene, triggers_at

@@ -7,7 +7,7 @@ import pytest
 from verify.enclosure import interval
 from verify.kernel.normal_form import Algebra
 from verify.kernel.subdivision import enclose
-from verify.language.node import make
+from verify.language.syntax.node import make
 from verify.prove.scalar.samples import RULES, constant_value
 
 ARGUMENTS = {"pi": 0} | dict.fromkeys(["add", "sub", "mul", "div", "pow", "min", "max"], 2)

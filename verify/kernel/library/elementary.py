@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import partial
 
 from verify.kernel.library.fact import STEP, Fact, Nodes, Stage, Trigger, fact
-from verify.language.node import ONE, PI, ZERO, Node, equal, make, variable
+from verify.language.operators.leaves import ONE, PI, ZERO
+from verify.language.syntax.node import Node, equal, make, variable
 
 x, y, z, p = map(variable, "xyzp")
 j, k = variable("j", "integer"), variable("k", "integer")

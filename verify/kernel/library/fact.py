@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple, TypeAlias
 
-from verify.language.node import Node
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
 
 Nodes: TypeAlias = Node | tuple[Node, ...]
 

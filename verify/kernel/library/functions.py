@@ -3,8 +3,8 @@
 from functools import partial
 
 from verify.kernel.library.fact import Fact, Stage, fact
-from verify.language.definitions import has_property
-from verify.language.node import Node, equal, make, p_norm, variable
+from verify.language.operators.properties import has_property
+from verify.language.syntax.node import Node, equal, make, p_norm, variable
 
 _INTERPOLATION = (
     "Taylor, Hendrickx and Glineur, Smooth strongly convex interpolation and exact worst-case "

@@ -4,7 +4,7 @@ from fractions import Fraction
 from functools import partial
 
 from verify.kernel.library.fact import STEP, Stage, fact
-from verify.language.node import equal, inner, make, p_norm, variable
+from verify.language.syntax.node import equal, inner, make, p_norm, variable
 
 n, m = variable("n", "dimension"), variable("m", "dimension")
 u, v, w, x = (variable(letter, "real", m) for letter in "uvwx")

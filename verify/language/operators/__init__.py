@@ -13,8 +13,7 @@ from verify.language.operators import (
 from verify.language.operators.arithmetic import ARITHMETIC as ARITHMETIC
 from verify.language.operators.leaves import INTEGER_DOMAINS as INTEGER_DOMAINS
 from verify.language.operators.logic import RELATIONS as RELATIONS
-from verify.language.syntax.record import OPERATORS as OPERATORS
-from verify.language.syntax.record import Sort as Sort
+from verify.language.syntax.record import OPERATORS
 
 ENTRYWISE = frozenset(name for name, record in OPERATORS.items() if record.signature.entrywise)
 ELEMENTARY = ENTRYWISE - ARITHMETIC - {"neg"}

@@ -6,21 +6,12 @@ from verify.language.syntax.node import Node
 from verify.language.typesetting.boxes import Line
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.rules import RULES
-from verify.language.typesetting.rules.linear import entry_of as entry_of
 from verify.language.typesetting.rules.logic import RELATION_SIGNS, declaration
-from verify.language.typesetting.setter import ATOM as ATOM
-from verify.language.typesetting.setter import FRACTION as FRACTION
-from verify.language.typesetting.setter import LARGE as LARGE
-from verify.language.typesetting.setter import LOGIC as LOGIC
-from verify.language.typesetting.setter import LOOSEST as LOOSEST
-from verify.language.typesetting.setter import NEGATION as NEGATION
-from verify.language.typesetting.setter import POWER as POWER
-from verify.language.typesetting.setter import PRODUCT as PRODUCT
-from verify.language.typesetting.setter import RELATION as RELATION
-from verify.language.typesetting.setter import SUM as SUM
-from verify.language.typesetting.setter import Setter
-from verify.language.typesetting.setter import operation as operation
-from verify.language.typesetting.setter import relation as relation
+from verify.language.typesetting.setter import (
+    LOOSEST,
+    Setter,
+    relation,
+)
 
 
 def formula(node: Node, labels: Labels | None = None) -> Line:

@@ -16,9 +16,9 @@ from verify.kernel.certificate import (
 from verify.kernel.context import Context
 from verify.kernel.logic import head, is_comparison, negate
 from verify.kernel.rules import defined, infer
-from verify.language.conditions import conditions
-from verify.language.node import Node, fresh
-from verify.language.substitution import rewrite
+from verify.language.analysis.conditions import conditions
+from verify.language.syntax.node import Node, fresh
+from verify.language.syntax.substitution import rewrite
 from verify.prove.core.budget import charge
 from verify.prove.core.rehearsal import closes
 

@@ -7,7 +7,7 @@ from verify.kernel.checker import CLOSING, all_steps
 from verify.kernel.context import Context
 from verify.kernel.logic import head
 from verify.kernel.rules import infer
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.prove.core.rehearsal import closes
 
 

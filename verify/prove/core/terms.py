@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import cache
 
 from verify.kernel.normal_form import Algebra
-from verify.language.definitions import unfold
-from verify.language.node import Node
-from verify.language.operators import Sort
-from verify.language.shapes import is_norm
+from verify.language.analysis.definitions import unfold
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_norm
 
 _EVALUATIONS = {"apply", "grad", "prox"}
 

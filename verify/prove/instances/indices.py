@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from verify.kernel.certificate import Obtain, Stop
 from verify.kernel.logic import has_entries, head, is_comparison, universal
 from verify.kernel.rules import defined
-from verify.language.node import Node, walk
 from verify.language.operators import INTEGER_DOMAINS, RELATIONS
-from verify.language.shapes import is_integer
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.shapes import is_integer
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.terms import Terms
 from verify.prove.instances.points import instantiate

@@ -7,9 +7,9 @@ from verify.kernel.certificate import Cite, InvalidCertificateError
 from verify.kernel.library.fact import Stage
 from verify.kernel.logic import gap, has_entries, head, is_comparison, negate
 from verify.kernel.rules import infer
-from verify.language.definitions import has_property
 from verify.language.errors import StatementError
-from verify.language.node import Node, make
+from verify.language.operators.properties import has_property
+from verify.language.syntax.node import Node, make
 from verify.prove.core.branch import Branch, Refuter, no_search
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms

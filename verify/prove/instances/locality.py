@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable
 from enum import IntEnum
 from functools import cache
 
-from verify.language.node import Node, walk
 from verify.language.operators import ENTRYWISE
+from verify.language.syntax.node import Node, walk
 from verify.prove.core.terms import Terms
 from verify.prove.instances.triggers import MOST_INSTANCES
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice, product
 
-from verify.language.definitions import unfold
-from verify.language.node import Node
-from verify.language.operators import INTEGER_DOMAINS, Sort
-from verify.language.shapes import is_integer, is_norm
+from verify.language.analysis.definitions import unfold
+from verify.language.operators import INTEGER_DOMAINS
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_integer, is_norm
 
 Binding = dict[Node, Node]
 # Terms to match against, each with what it unfolds to, if anything.

@@ -7,7 +7,8 @@ from itertools import combinations
 from verify.kernel.certificate import Cite, Combine, Term
 from verify.kernel.library.fact import Stage
 from verify.kernel.logic import gap, has_entries, is_comparison, negate
-from verify.language.node import ONE, Node
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node
 from verify.prove.core.branch import Branch
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms

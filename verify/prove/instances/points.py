@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from verify.kernel.certificate import Instantiate, InvalidCertificateError
 from verify.kernel.logic import head, instance, universal
+from verify.language.analysis.signs import POSITIVE, signs_of
 from verify.language.errors import StatementError
-from verify.language.node import Node, walk
-from verify.language.operators import INTEGER_DOMAINS, Sort
-from verify.language.shapes import is_norm
-from verify.language.signs import POSITIVE, signs_of
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_norm
 from verify.prove.core.branch import Branch, Refuter, no_search
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms

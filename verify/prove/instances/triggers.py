@@ -10,9 +10,11 @@ from verify.kernel.logic import gap, has_entries, head, is_comparison
 from verify.kernel.normal_form import Algebra
 from verify.kernel.rules import infer
 from verify.language.errors import StatementError
-from verify.language.node import ZERO, Node, make
-from verify.language.operators import INTEGER_DOMAINS, RELATIONS, Sort
-from verify.language.substitution import substitute
+from verify.language.operators import INTEGER_DOMAINS, RELATIONS
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node, make
+from verify.language.syntax.record import Sort
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.budget import Budget
 from verify.prove.instances.matching import Binding, Known, match
 

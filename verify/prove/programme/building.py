@@ -12,8 +12,9 @@ from math import prod
 from typing import NamedTuple
 
 from verify.kernel.ratios import Monomial, Ratio, multiply
-from verify.language.node import ONE, Node, fold, inner
-from verify.language.signs import NOUGHT, POSITIVE
+from verify.language.analysis.signs import NOUGHT, POSITIVE
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node, fold, inner
 from verify.prove.programme.rows import UNIT, Laurent, Premise, Row, Rows, as_ratio, shifted
 from verify.prove.programme.solvers import Block, Problem, Solution, Square
 

@@ -12,8 +12,9 @@ from functools import cache
 from itertools import chain
 
 from verify.kernel.ratios import Monomial, multiply
-from verify.language.node import ONE, Node
-from verify.language.signs import NOUGHT
+from verify.language.analysis.signs import NOUGHT
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node
 from verify.prove.core.budget import Budget, charge
 from verify.prove.programme.building import Multiple, Programme, Squares
 from verify.prove.programme.rows import UNIT, Row, Rows

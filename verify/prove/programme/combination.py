@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from verify.kernel.certificate import Combine, Proof, Term
 from verify.kernel.logic import gap, has_entries, is_comparison
-from verify.language.node import Node, walk
-from verify.language.signs import NOUGHT, POSITIVE
-from verify.language.substitution import substitute
+from verify.language.analysis.signs import NOUGHT, POSITIVE
+from verify.language.syntax.node import Node, walk
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter, no_search
 from verify.prove.core.budget import Budget
 from verify.prove.core.terms import Terms

@@ -7,7 +7,7 @@ it defines. What is left often factors, so that its sign is evident.
 from verify.kernel.certificate import Combine, Proof, Term
 from verify.kernel.logic import gap, has_entries, is_comparison
 from verify.kernel.ratios import Ratio, single
-from verify.language.node import ONE
+from verify.language.operators.leaves import ONE
 from verify.prove.core.branch import Branch
 
 

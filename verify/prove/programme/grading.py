@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from itertools import combinations, combinations_with_replacement, groupby, islice, product
 
 from verify.kernel.ratios import Monomial, Ratio, multiply, single
-from verify.language.node import ONE, make
-from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from verify.language.analysis.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import make
 from verify.prove.core.budget import charge
 from verify.prove.programme.building import Multiple, Squares
 from verify.prove.programme.rows import UNIT, Laurent, Premise, Row, Rows, shifted

@@ -9,8 +9,7 @@ from typing import NamedTuple, TypeAlias
 from verify.kernel.logic import gap
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Monomial, Ratio, Terms, multiply, product, single
-from verify.language.node import Node
-from verify.language.signs import (
+from verify.language.analysis.signs import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -22,6 +21,7 @@ from verify.language.signs import (
     product_signs,
     signs_of,
 )
+from verify.language.syntax.node import Node
 
 # A polynomial in which positive atoms may have negative powers.
 Laurent: TypeAlias = Terms

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verify.kernel.ratios import Monomial
-from verify.language.node import Node
-from verify.language.signs import NOUGHT
+from verify.language.analysis.signs import NOUGHT
+from verify.language.syntax.node import Node
 from verify.prove.programme import solvers
 from verify.prove.programme.building import STRICT, Programme, Summand
 from verify.prove.programme.rows import UNIT, Premise, as_ratio

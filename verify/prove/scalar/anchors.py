@@ -9,7 +9,8 @@ from flint import arb
 from verify.enclosure.interval import Ball
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
-from verify.language.node import PI, Node, make, number
+from verify.language.operators.leaves import PI
+from verify.language.syntax.node import Node, make, number
 from verify.prove.programme.solvers.exact import simplest_between
 from verify.prove.scalar.case import Case
 from verify.prove.scalar.forms import (

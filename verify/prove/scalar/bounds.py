@@ -8,7 +8,7 @@ from math import ceil, floor
 from verify.kernel.certificate import Contradiction, Proof
 from verify.kernel.library.fact import Stage
 from verify.kernel.ratios import Ratio
-from verify.language.node import PI
+from verify.language.operators.leaves import PI
 from verify.prove.instances.triggers import Scene
 from verify.prove.scalar.boxes import by_evaluation
 from verify.prove.scalar.case import FAILURES, Case, StuckError

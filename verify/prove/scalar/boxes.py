@@ -17,7 +17,8 @@ from verify.kernel.logic import gap
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
 from verify.kernel.subdivision import Box, enclose, excludes, first_box, halves, program
-from verify.language.node import ZERO, Node, make
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node, make
 from verify.prove.scalar.anchors import ends
 from verify.prove.scalar.case import Case, StuckError
 from verify.prove.scalar.constraint import Constraint

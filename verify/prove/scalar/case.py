@@ -20,12 +20,13 @@ from verify.kernel.library import LIBRARY
 from verify.kernel.logic import has_entries, head, negate
 from verify.kernel.ratios import Ratio
 from verify.kernel.rules import infer
-from verify.language.conditions import conditions
+from verify.language.analysis.conditions import conditions
+from verify.language.analysis.signs import NONNEGATIVE, NOUGHT, POSITIVE, Signs, signs_of
 from verify.language.errors import StatementError
-from verify.language.node import ONE, Node, equal, variable
 from verify.language.operators import RELATIONS
-from verify.language.signs import NONNEGATIVE, NOUGHT, POSITIVE, Signs, signs_of
-from verify.language.substitution import rewrite
+from verify.language.operators.leaves import ONE
+from verify.language.syntax.node import Node, equal, variable
+from verify.language.syntax.substitution import rewrite
 from verify.prove.core.branch import Branch
 from verify.prove.core.budget import Budget
 from verify.prove.scalar.constraint import Constraint, order, relation

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from verify.kernel.logic import gap, head
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
-from verify.language.node import ZERO, Node, make
-from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
+from verify.language.analysis.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node, make
 
 _RELATIONS = {POSITIVE: "gt", NONNEGATIVE: "ge", NOUGHT: "eq", NONZERO: "ne"}
 

@@ -12,7 +12,7 @@ from math import gcd, lcm
 from verify.enclosure.interval import OPERATIONS
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Monomial, Ratio, single
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 
 UNIT, NIL = Ratio.of(1), Ratio.of(0)
 

@@ -5,8 +5,8 @@ from fractions import Fraction
 from verify.enclosure.interval import OPERATIONS
 from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
-from verify.language.node import Node
-from verify.language.signs import NONNEGATIVE, POSITIVE
+from verify.language.analysis.signs import NONNEGATIVE, POSITIVE
+from verify.language.syntax.node import Node
 from verify.prove.scalar.case import Case, StuckError
 from verify.prove.scalar.constraint import order, relation
 from verify.prove.scalar.forms import (

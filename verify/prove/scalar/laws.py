@@ -4,10 +4,10 @@ from verify.kernel.certificate import Cite
 from verify.kernel.library.fact import Stage
 from verify.kernel.ratios import Ratio
 from verify.kernel.rules import cited_statement
-from verify.language.node import Node, equal
-from verify.language.shapes import is_integer
-from verify.language.signs import NONNEGATIVE
-from verify.language.substitution import substitute
+from verify.language.analysis.signs import NONNEGATIVE
+from verify.language.syntax.node import Node, equal
+from verify.language.syntax.shapes import is_integer
+from verify.language.syntax.substitution import substitute
 from verify.prove.instances.triggers import Scene
 from verify.prove.scalar.case import Case, StuckError
 from verify.prove.scalar.constraint import Constraint

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from verify.kernel.certificate import Contradiction, MeanValue, Proof, Resolve
 from verify.kernel.ratios import Ratio
-from verify.language.gradient import gradient
-from verify.language.node import Node, fresh, variable
-from verify.language.signs import POSITIVE
+from verify.language.analysis.gradient import gradient
+from verify.language.analysis.signs import POSITIVE
+from verify.language.syntax.node import Node, fresh, variable
 from verify.prove.scalar.case import Case
 from verify.prove.scalar.constraint import Constraint, order
 from verify.prove.scalar.forms import UNIT, as_linear, replaced, unknowns

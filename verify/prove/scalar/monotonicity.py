@@ -12,8 +12,8 @@ from math import prod
 
 from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
-from verify.language.node import Node
-from verify.language.signs import NONNEGATIVE, POSITIVE, Signs
+from verify.language.analysis.signs import NONNEGATIVE, POSITIVE, Signs
+from verify.language.syntax.node import Node
 from verify.prove.programme.solvers.exact import simplest_between
 from verify.prove.scalar import anchors
 from verify.prove.scalar.case import Case, Method, StuckError

@@ -7,7 +7,7 @@ from math import prod
 from verify.kernel.certificate import Combine, Proof, Term
 from verify.kernel.logic import negate
 from verify.kernel.ratios import Ratio
-from verify.language.signs import NONNEGATIVE, NOUGHT, POSITIVE
+from verify.language.analysis.signs import NONNEGATIVE, NOUGHT, POSITIVE
 from verify.prove.programme.building import Multiple, Programme, Squares, Summand
 from verify.prove.programme.grading import Grading
 from verify.prove.programme.rows import Premise, Row, Rows

@@ -4,8 +4,8 @@ from functools import partial
 
 from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
-from verify.language.node import Node
-from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT
+from verify.language.analysis.signs import NONNEGATIVE, NONZERO, NOUGHT
+from verify.language.syntax.node import Node
 from verify.prove.scalar.case import Case, Method, StuckError
 from verify.prove.scalar.constraint import Constraint
 from verify.prove.scalar.forms import as_linear, complexity, unknowns

@@ -5,9 +5,9 @@ from fractions import Fraction
 from math import floor
 
 from verify.kernel.ratios import Monomial, Ratio
-from verify.language.node import Node, make, number
-from verify.language.shapes import is_integer
-from verify.language.signs import NONZERO, NOUGHT, POSITIVE
+from verify.language.analysis.signs import NONZERO, NOUGHT, POSITIVE
+from verify.language.syntax.node import Node, make, number
+from verify.language.syntax.shapes import is_integer
 from verify.prove.scalar.boxes import by_evaluation
 from verify.prove.scalar.case import Case
 from verify.prove.scalar.constraint import order

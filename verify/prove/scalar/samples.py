@@ -19,9 +19,9 @@ from verify.kernel.certificate import InvalidCertificateError
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Polynomial, Ratio
 from verify.kernel.subdivision import evaluate
-from verify.language.node import Node
-from verify.language.shapes import is_integer
-from verify.language.signs import NOUGHT
+from verify.language.analysis.signs import NOUGHT
+from verify.language.syntax.node import Node
+from verify.language.syntax.shapes import is_integer
 from verify.prove.scalar.constraint import Constraint
 from verify.prove.scalar.forms import as_polynomial, unknowns, unknowns_of
 

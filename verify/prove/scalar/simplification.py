@@ -4,9 +4,9 @@ from fractions import Fraction
 from math import floor
 
 from verify.kernel.ratios import Ratio, single
-from verify.language.node import equal, number
-from verify.language.shapes import is_integer
-from verify.language.signs import NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
+from verify.language.analysis.signs import NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
+from verify.language.syntax.node import equal, number
+from verify.language.syntax.shapes import is_integer
 from verify.prove.scalar.case import Case
 from verify.prove.scalar.constraint import Constraint, order
 from verify.prove.scalar.forms import (

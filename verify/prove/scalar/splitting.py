@@ -9,9 +9,9 @@ from math import floor
 from verify.kernel.certificate import Resolve
 from verify.kernel.logic import head
 from verify.kernel.ratios import Ratio
-from verify.language.node import Node
-from verify.language.shapes import is_integer
-from verify.language.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from verify.language.analysis.signs import NONNEGATIVE, NONZERO, NOUGHT, POSITIVE
+from verify.language.syntax.node import Node
+from verify.language.syntax.shapes import is_integer
 from verify.prove.scalar.case import Case, StuckError
 from verify.prove.scalar.forms import complexity, factors_of, transcendentals
 from verify.prove.scalar.samples import fraction_of

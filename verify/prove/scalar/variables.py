@@ -8,8 +8,8 @@ from flint import arb
 
 from verify.kernel.certificate import Proof
 from verify.kernel.ratios import Ratio
-from verify.language.node import Node, equal, make
-from verify.language.signs import POSITIVE
+from verify.language.analysis.signs import POSITIVE
+from verify.language.syntax.node import Node, equal, make
 from verify.prove.scalar.anchors import ends
 from verify.prove.scalar.case import Case, StuckError
 from verify.prove.scalar.forms import (

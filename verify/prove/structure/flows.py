@@ -11,10 +11,11 @@ from verify.kernel.certificate import (
 )
 from verify.kernel.logic import gap, has_entries, head
 from verify.kernel.rules import infer
-from verify.language.conditions import expand
+from verify.language.analysis.conditions import expand
 from verify.language.errors import StatementError
-from verify.language.node import ZERO, Node, equal, variable, walk
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node, equal, variable, walk
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.terms import Terms
 from verify.prove.instances.indices import instantiate_past_guards, take_apart

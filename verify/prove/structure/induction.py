@@ -6,19 +6,9 @@ from typing import NamedTuple
 from verify.kernel.certificate import Induction
 from verify.kernel.logic import head
 from verify.kernel.rules import induction_cases
-from verify.language.node import (
-    TRUE,
-    ZERO,
-    Node,
-    conjuncts,
-    fold,
-    fresh,
-    make,
-    number,
-    variable,
-    walk,
-)
-from verify.language.substitution import substitute
+from verify.language.operators.leaves import TRUE, ZERO
+from verify.language.syntax.node import Node, conjuncts, fold, fresh, make, number, variable, walk
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter
 
 

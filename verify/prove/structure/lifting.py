@@ -6,10 +6,10 @@ from verify.kernel.certificate import Cite, Obtain, Proof
 from verify.kernel.logic import gap, has_entries, head, is_comparison, negate
 from verify.kernel.ratios import Ratio
 from verify.language.errors import StatementError
-from verify.language.node import Node, make
 from verify.language.operators import ENTRYWISE
 from verify.language.statement import Statement
-from verify.language.substitution import substitute
+from verify.language.syntax.node import Node, make
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.instances.library import cite
 

@@ -12,8 +12,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from verify.language.node import PI, Node
 from verify.language.operators import INTEGER_DOMAINS
+from verify.language.operators.leaves import PI
+from verify.language.syntax.node import Node
 from verify.refute.approximate.floats import Floats
 from verify.refute.approximate.multiprecision import multiprecision
 from verify.refute.attacks.descent import Lead

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from verify.language.analysis.conditions import Where
-from verify.language.node import PI, Node, make, walk
 from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import PI
+from verify.language.syntax.node import Node, make, walk
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.lower.instance import Instance
 

@@ -4,7 +4,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context
 
 import numpy as np
 
-from verify.language.node import walk
+from verify.language.syntax.node import walk
 from verify.refute.approximate import judging
 from verify.refute.approximate.multiprecision import multiprecision
 from verify.refute.evaluate import truth

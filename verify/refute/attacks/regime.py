@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from verify.language.operators import Sort
+from verify.language.syntax.record import Sort
 from verify.refute.attacks import long_runs
 from verify.refute.attacks.descent import CHAINS, Cost, Descent, Lead
 from verify.refute.evaluate.arithmetic import Array

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.language.definitions import recurrence_parts
-from verify.language.node import FALSE, ONE, TRUE, ZERO, Node, fold, make
+from verify.language.operators.leaves import FALSE, ONE, TRUE, ZERO
+from verify.language.operators.sequences import recurrence_parts
+from verify.language.syntax.node import Node, fold, make
 from verify.refute.evaluate import chance, truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.scope import Scope

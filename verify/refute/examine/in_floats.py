@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.approximate import judging
 from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate import truth

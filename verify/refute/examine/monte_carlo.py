@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.enclosure import real
-from verify.language.node import Node
+from verify.language.syntax.node import Node
 from verify.refute.approximate import judging
 from verify.refute.approximate import numerical as approximate
 from verify.refute.approximate.evaluator import new_scope

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from verify.language.operators import Sort
+from verify.language.syntax.record import Sort
 from verify.refute.approximate.floats import Floats
 from verify.refute.attacks.descent import NO_MARGIN, Descent
 from verify.refute.certify.witness import Point

@@ -5,8 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from verify.language.node import Node
-from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
 from verify.refute.approximate.floats import Floats
 from verify.refute.approximate.judging import all_of
 from verify.refute.attacks.descent import NO_MARGIN, Cost, Descent, Lead

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from verify.language.node import ONE, TRUE, ZERO, Node, conjuncts, make, number, variable, walk
-from verify.language.operators import RELATIONS, Sort
-from verify.language.signs import NEGATIVE, POSITIVE, signs_of
-from verify.language.substitution import substitute
+from verify.language.analysis.signs import NEGATIVE, POSITIVE, signs_of
+from verify.language.operators import RELATIONS
+from verify.language.operators.leaves import ONE, TRUE, ZERO
+from verify.language.syntax.node import Node, conjuncts, make, number, variable, walk
+from verify.language.syntax.record import Sort
+from verify.language.syntax.substitution import substitute
 from verify.refute.evaluate.ranges import ordered, shift
 from verify.refute.families.members import largest_entry
 from verify.refute.lower.linear import coefficient, constant_part

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from verify.enclosure import real
-from verify.language.node import Node
-from verify.language.operators import Sort
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.approximate.floats import Floats
 from verify.refute.certify import witness as witnesses

@@ -6,8 +6,9 @@ from typing import TypeAlias
 import numpy as np
 
 from verify.enclosure.real import ABOVE, BELOW, NO_VALUE
-from verify.language.node import Node
-from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
 from verify.refute.evaluate import truth
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.scope import Scope

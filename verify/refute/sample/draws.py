@@ -9,8 +9,10 @@ import math
 import numpy as np
 from numpy.random import Generator
 
-from verify.language.node import ZERO, Node
-from verify.language.operators import INTEGER_DOMAINS, Sort
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node
+from verify.language.syntax.record import Sort
 from verify.refute.approximate import judging
 from verify.refute.approximate.floats import Floats
 from verify.refute.evaluate import truth

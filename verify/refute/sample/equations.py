@@ -7,7 +7,8 @@ from typing import TypeAlias
 import numpy as np
 
 from verify.enclosure import real
-from verify.language.node import ZERO, Node
+from verify.language.operators.leaves import ZERO
+from verify.language.syntax.node import Node
 from verify.refute.evaluate.arithmetic import Arithmetic, Array, entrywise
 from verify.refute.evaluate.exact import Exact
 from verify.refute.evaluate.scope import Scope

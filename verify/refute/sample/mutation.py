@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from verify.language.operators import Sort
+from verify.language.syntax.record import Sort
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.sample.cells import Cell
 

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from verify.language.node import ONE, TRUE, ZERO, Node, equal, make, walk
-from verify.language.operators import INTEGER_DOMAINS, Sort
-from verify.language.shapes import is_integer
-from verify.language.substitution import substitute
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.operators.leaves import ONE, TRUE, ZERO
+from verify.language.syntax.node import Node, equal, make, walk
+from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_integer
+from verify.language.syntax.substitution import substitute
 from verify.refute.approximate.hints import advice, way_to_meet
 from verify.refute.evaluate.ranges import ordered
 from verify.refute.lower.instance import LOOPS, Instance

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from verify.language.claims import UserFamily
-from verify.language.node import Node, walk
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node, walk
+from verify.language.user_family import UserFamily
 from verify.refute.approximate.evaluator import new_scope
 from verify.refute.approximate.floats import Floats
 from verify.refute.approximate.judging import all_of

@@ -1,4 +1,0 @@
-"""Moved; this alias goes once nothing imports it."""
-
-# ruff: noqa: F403
-from verify.language.syntax.shapes import *

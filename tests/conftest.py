@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import sys
 import time
 from concurrent.futures import Future
 from pathlib import Path
@@ -13,6 +14,14 @@ from verify.cli import main
 from verify.run.workers import Outcome
 
 HEADER = 'from verify import *\nx, y = reals("x y")\n'
+
+
+@pytest.fixture(autouse=True)
+def limit_on_digits():
+    """A command lifts Python's limit for its whole process, which later tests share."""
+    before = sys.get_int_max_str_digits()
+    yield
+    sys.set_int_max_str_digits(before)
 
 
 class InlinePool:

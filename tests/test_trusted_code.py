@@ -79,6 +79,7 @@ def evidence_for(verdict):
     return CERTIFY, claim(descends, given=smooth(f, L)).statement, point
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verdict", ["proved", "refuted"])
 def test_the_documented_counts_are_those_of_what_a_decision_loads(verdict):
     listed = documented(verdict)

@@ -42,6 +42,7 @@ def test_figure_2_finds_the_best_point_of_the_ball():
     assert sum(len(series.up) for series in figure.panels[0].series[:2]) == 6
 
 
+@pytest.mark.slow
 def test_the_flow_never_leaves_its_ball_though_the_steps_may(sparse):
     flows = esmd.theorem_1(sparse, runs=2)
     assert column(flows, 3) == ["0 of 2"] * 2
@@ -49,6 +50,7 @@ def test_the_flow_never_leaves_its_ball_though_the_steps_may(sparse):
     assert column(esmd.figure_3({"low": sparse}), 4) != ["0 of 4"] * 2
 
 
+@pytest.mark.slow
 def test_compressed_sensing_needs_unscaled_rows():
     sensing = smd.compressed_sensing(np.random.default_rng(0), runs=3, steps=5000)
     normal, signs, scaled = map(float, column(sensing, 2))
@@ -94,6 +96,7 @@ def test_a_damaged_file_of_experiments_is_named(tmp_path):
         write_reports(Run(claims=()), tmp_path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["flows", "experiments"])
 def test_the_examples_in_the_manual_run(name):
     page = (Path(__file__).parents[2] / "docs" / f"{name}.md").read_text(encoding="utf-8")

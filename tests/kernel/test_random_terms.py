@@ -254,6 +254,7 @@ def faults(op):
                 yield holds, term, values | pinned
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("op", DRAWN)
 def test_each_record_is_true(op):
     assert next(faults(op), None) is None

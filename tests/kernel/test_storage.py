@@ -53,6 +53,7 @@ def places(value, path=()):
             yield from places(item, (*path, key))
 
 
+@pytest.mark.slow
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
 @given(st.data())
 def test_no_edit_proves_a_false_statement_or_crashes(stored, data):

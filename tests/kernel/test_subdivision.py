@@ -99,6 +99,7 @@ def test_taylor_forms_do_not_cross_a_jump(step, order):
     assert not refutes([x >= -1, x <= 3, step < 0], [Exclude(step < 0, order)])
 
 
+@pytest.mark.slow
 def test_no_form_excludes_a_value_that_is_taken():
     generator, excluded = random.Random(5), 0
     unary = ["exp", "log", "sqrt", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "asinh"]

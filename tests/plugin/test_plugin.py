@@ -54,12 +54,14 @@ def test_a_keyword_selects_tests_and_repairs_are_still_checked(project):
     assert list(project.verdicts()) == ["paper.fixed", "paper.wrong"]
 
 
+@pytest.mark.slow
 def test_a_file_named_on_the_command_line_is_imported_once(project):
     project.claims("open('imports', 'a').write('.')\nsquare = claim(x**2 >= 0)")
     assert project.pytest(f"identities/paper/claims.py::paper.square {FAST}") == 0
     assert Path("imports").read_text() == "."
 
 
+@pytest.mark.slow
 def test_the_ini_option_names_the_folders(project):
     project.write("pytest.ini", "[pytest]\nverify_folders = lemmas")
     project.claims("square = claim(x**2 >= 0)", "lemmas/paper/claims.py")
@@ -68,6 +70,7 @@ def test_the_ini_option_names_the_folders(project):
     assert list(project.verdicts()) == ["paper.square"]
 
 
+@pytest.mark.slow
 def test_reports_that_cannot_be_written_are_a_usage_error(project):
     project.claims(PAPER)
     project.write("notes.txt", "")
@@ -151,6 +154,7 @@ def test_another_project_may_have_a_baseline_option(real_project, home, line, va
     assert not Path("reports").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("option", ["--baseline 'a b/c.json'", "'--baseline=a b/c.json'"])
 def test_our_baseline_option_hides_no_conftest(project, option):
     project.write("testing/conftest.py", THEIR_OPTION.replace("baseline", "theirs"))

@@ -99,6 +99,7 @@ SLOW = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "error", [pytest.param(error, marks=[pytest.mark.slow] * (error in SLOW)) for error in FALSE]
 )

@@ -45,6 +45,7 @@ def visible_cards(page):
     return [a.get_attribute("id").split(".")[1] for a in page.locator("article:visible").all()]
 
 
+@pytest.mark.slow
 def test_the_first_screen_says_what_is_proved_tested_false_and_changed(visit):
     page = visit()
     for answer, count in {"proved": 1, "tested": 3, "false": 2, "open": 1, "changed": 1}.items():
@@ -60,6 +61,7 @@ def test_the_first_screen_says_what_is_proved_tested_false_and_changed(visit):
     assert "mpmath 1.3.0" in text(page, "#run")
 
 
+@pytest.mark.slow
 def test_each_card_holds_its_evidence(visit):
     page = visit()
     expected = {
@@ -92,6 +94,7 @@ def test_each_card_holds_its_evidence(visit):
     assert "Words" in text(page, ".not-checked")
 
 
+@pytest.mark.slow
 def test_a_name_with_two_meanings_is_defined_on_each_card(visit, sample_run):
     run, x = sample_run(), reals("x")
     other = claim(define("q", None, lambda a: a**4)(x) >= 0).statement.to_json()
@@ -100,6 +103,7 @@ def test_a_name_with_two_meanings_is_defined_on_each_card(visit, sample_run):
     assert text(page, f"{card('axiom')} .definitions") == "q(a)≔a4"
 
 
+@pytest.mark.slow
 def test_a_name_that_is_a_variable_elsewhere_is_defined_on_its_card(visit, sample_run):
     run, other = sample_run(), claim(reals("q") ** 2 >= 0).statement.to_json()
     page = visit(replace(run, claims=(run.claims[1], replace(run.claims[2], statement=other))))
@@ -107,6 +111,7 @@ def test_a_name_that_is_a_variable_elsewhere_is_defined_on_its_card(visit, sampl
     assert text(page, f"{card('erratum')} .definitions") == "q(a)≔a2"
 
 
+@pytest.mark.slow
 def test_filters_search_and_links(visit):
     page = visit()
     page.check("[value=refuted]")
@@ -123,12 +128,14 @@ def test_filters_search_and_links(visit):
     assert all(page.locator(f'[id="{target[1:]}"]').count() == 1 for target in set(targets))
 
 
+@pytest.mark.slow
 def test_it_reads_without_scripts(visit):
     page = visit(java_script_enabled=False)
     assert len(visible_cards(page)) == 7
     assert not page.locator("#filters").is_visible()
 
 
+@pytest.mark.slow
 def test_long_formulas_wrap_on_a_phone(visit):
     page = visit(width=360)
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
@@ -143,6 +150,7 @@ def luminance(colour):
     return 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_verdicts_are_legible_and_do_not_rely_on_colour(visit, scheme):
     page = visit(color_scheme=scheme)
@@ -156,6 +164,7 @@ def test_verdicts_are_legible_and_do_not_rely_on_colour(visit, scheme):
     assert len(marks) == 8
 
 
+@pytest.mark.slow
 def test_print_is_dark_on_white_with_no_controls(visit):
     page = visit(color_scheme="dark")
     page.emulate_media(media="print")
@@ -163,6 +172,7 @@ def test_print_is_dark_on_white_with_no_controls(visit):
     assert luminance(page.evaluate("getComputedStyle(document.body).color")) < 0.1
 
 
+@pytest.mark.slow
 def test_users_text_stays_text(visit, sample_run):
     words = '"></title></pre></math><img src=x onerror=alert(1)><script>alert(1)</script>&amp;'
     page = visit(sample_run("</mi><img/src=x>", words))
@@ -172,5 +182,6 @@ def test_users_text_stays_text(visit, sample_run):
     assert "</mi><img/src=x>" in text(page, f"{card('repair')} .conclusions")
 
 
+@pytest.mark.slow
 def test_a_run_with_no_claims(visit):
     assert "0 claims checked" in text(visit(Run(claims=())), ".outcome")

@@ -243,6 +243,7 @@ def test_only_what_changed_is_drawn_and_the_page_is_as_one_from_nothing(project,
         assert Path("reports/index.html").read_bytes() == Path("anew/index.html").read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "reuses"),
     [

@@ -41,6 +41,7 @@ def test_a_killed_workers_task_is_run_again(run, tmp_path):
     assert run(die_once).value == "done"
 
 
+@pytest.mark.slow
 def test_a_task_that_always_fails_is_an_error_of_its_own(run):
     assert "died 3 times" in run(lambda deadline: os._exit(1)).error
     assert run(lambda deadline: 1 / 0).error.startswith("ZeroDivisionError")

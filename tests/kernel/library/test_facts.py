@@ -87,11 +87,13 @@ def check_of(statement):
     return fails_in_floats if fitted else fails_in_trials
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FACTS)
 def test_fact_holds(name):
     assert not check_of(FACTS[name])(FACTS[name])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", FACTS)
 def test_the_check_catches_planted_errors(name, unnoticed):
     expected = STILL_TRUE.get(name.removesuffix("_on_the_line"), [])

@@ -212,6 +212,7 @@ def confusions(printer, among):
             yield other.to_json(), statement.to_json(), printer(statement)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("printer", [str, as_latex, as_mathml])
 def test_different_meanings_print_differently(printer):
     assert len(statements()) > 1000

@@ -90,7 +90,7 @@ def test_the_trigger_fires_on_what_it_describes(name, trigger):
     assert found and all(infer(citation).gives for citation in found)
 
 
-def test_tactics_name_only_the_steps_of_methods():
+def test_searches_name_only_the_steps_of_methods():
     source = "".join(path.read_text() for path in Path(verify.prove.__path__[0]).rglob("*.py"))
     assert {name for name in LIBRARY if f'"{name}"' in source} == set(STEPS)
     assert {name for name, entry in LIBRARY.items() if not entry.triggers} <= set(STEPS)

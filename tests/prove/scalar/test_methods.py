@@ -98,6 +98,7 @@ TRUE_CLAIMS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [pytest.param(text, id=f"{kind}: {text}") for kind, own in TRUE_CLAIMS.items() for text in own],

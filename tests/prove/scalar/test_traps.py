@@ -59,12 +59,14 @@ VACUOUS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", TRUE)
 def test_true_trap_is_proved(theorem, kind):
     proved = theorem(TRUE[kind])
     assert proved is not None and not proved.vacuous
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", NEIGHBOURS)
 def test_false_trap_is_not_proved(stated, tell_apart, kind):
     tell_apart(*map(stated, NEIGHBOURS[kind]))

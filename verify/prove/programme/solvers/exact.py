@@ -10,6 +10,8 @@ from verify.prove.core.budget import charge
 from verify.prove.programme.solvers.problem import Column
 
 Sparse: TypeAlias = dict[int, Any]
+# For each independent equation, its pivot and what is left of its row.
+Triangle: TypeAlias = dict[int, tuple[int, Sparse]]
 
 # In a row, the right side sits under this key, as the coefficient of an unknown fixed at -1.
 _RIGHT_SIDE = -1
@@ -33,8 +35,8 @@ def _cost(values: Iterable[Any]) -> float:
     return sum([0.5 + (length / 200) ** 1.5 for length in lengths])
 
 
-def eliminate(columns: Sequence[Column], target: Column) -> list[tuple[int, Sparse]] | None:
-    """Triangular form of the equations, as (pivot, row) pairs; None if they are inconsistent."""
+def eliminate(columns: Sequence[Column], target: Column) -> Triangle | None:
+    """Triangular form of the equations; None if they are inconsistent."""
     rows: dict[int, Sparse] = {key: {_RIGHT_SIDE: value} for key, value in target.items()}
     for unknown, column in enumerate(columns):
         for key, value in column.items():
@@ -42,7 +44,7 @@ def eliminate(columns: Sequence[Column], target: Column) -> list[tuple[int, Spar
     occurrences = [set(column) for column in columns]
     charge(sum(map(len, columns)))
     lengths = {key: len(row) for key, row in rows.items()}
-    triangle = []
+    triangle: Triangle = {}
     while rows:
         key = min(lengths, key=lengths.__getitem__)
         row = rows.pop(key)
@@ -63,14 +65,14 @@ def eliminate(columns: Sequence[Column], target: Column) -> list[tuple[int, Spar
             for unknown in unknowns:
                 present = occurrences[unknown]
                 (present.add if unknown in rows[other] else present.discard)(other)
-        triangle.append((pivot, row))
+        triangle[key] = pivot, row
     return triangle
 
 
-def complete(triangle: Sequence[tuple[int, Sparse]], guess: Sequence[Any]) -> list[Any]:
+def complete(triangle: Triangle, guess: Sequence[Any]) -> list[Any]:
     """The solution that agrees with `guess` on every unknown that is not a pivot."""
     values = [*guess, mpq(-1)]
-    for pivot, row in reversed(triangle):
+    for pivot, row in reversed(triangle.values()):
         charge(2 + len(row) / 2)
         others = sum(value * values[key] for key, value in row.items() if key != pivot)
         values[pivot] = -others / row[pivot]

@@ -1,5 +1,6 @@
 """The equations in floating point, scaled by powers of two so that their entries are near 1."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from time import monotonic
 from typing import TypeAlias
@@ -30,8 +31,10 @@ class Scaled:
     row_shifts: Floats  # an equation here is the system's over 2 ** this
 
 
-def scaled(system: System) -> Scaled:
+def scaled(system: System, equations: Container[int] | None = None) -> Scaled:
     every = [*system.columns, system.target]
+    if equations is not None:
+        every = [{key: v for key, v in column.items() if key in equations} for column in every]
     entries = [value for column in every for value in column.values()]
     charge(300 + len(entries))
     keys, rows = np.unique([key for column in every for key in column], return_inverse=True)

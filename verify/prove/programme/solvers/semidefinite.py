@@ -6,26 +6,19 @@ small eigenvalues, made rational and imposed exactly; within it there is room to
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from fractions import Fraction
 from math import sqrt
 from typing import Any, NamedTuple
 
 import clarabel
 import numpy as np
 from gmpy2 import mpq
-from scipy import linalg, sparse
+from scipy import sparse
 
 from verify.prove.core.budget import charge
-from verify.prove.programme.solvers.exact import (
-    Sparse,
-    complete,
-    eliminate,
-    rational,
-    simplest_between,
-)
+from verify.prove.programme.solvers.exact import complete, eliminate
+from verify.prove.programme.solvers.faces import faces, matrices
 from verify.prove.programme.solvers.problem import Solution
-from verify.prove.programme.solvers.scaling import Floats, Integers, Scaled, scaled, seconds_until
+from verify.prove.programme.solvers.scaling import Floats, Scaled, scaled, seconds_until
 from verify.prove.programme.solvers.system import System
 
 # Over the whole descent. A wrong face is costly to rule out, as its rationals are long.
@@ -35,18 +28,30 @@ _MAX_RESIDUAL = 1e-5
 # processor at hand decides. The second stops before them.
 _TOLERANCES = (1e-11, 1e-8)
 _ROUNDING_BITS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 44)
-_NULL_VECTOR_ERRORS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-6, 1e-8)
 
 
 def solve_semidefinite(system: System, deadline: float | None) -> Solution | None:
     if system.problem.costs is not None and system.nonnegative:
-        cheapest = _propose(system, scaled(system), deadline, system.costs)
-        if cheapest is None:
+        # With no interior, an objective costs half the digits or more. It only suggests weights.
+        cheapest = _answer(_program(system, scaled(system), system.costs), _TOLERANCES[0], deadline)
+        if _is_infeasible(cheapest):
             return None
-        support = {key for key, x in zip(system.nonnegative, cheapest, strict=False) if x > 1e-6}
-        if found := _descend(system.keeping(support), deadline, iter(range(_MAX_FACES // 2))):
-            return found
+        if cheapest is not None:
+            few = system.keeping(_support(system, cheapest.x))
+            if found := _descend(few, deadline, iter(range(_MAX_FACES // 2))):
+                return found
     return _descend(system, deadline, iter(range(_MAX_FACES)))
+
+
+def _support(system: System, point: list[float]) -> set[int]:
+    weights = dict(zip(system.nonnegative, point, strict=False))
+    # A weight that came out negative shows how far from 0 the others may be by error.
+    noise = max(1e-6, -10 * min(weights.values()))
+    return {key for key, weight in weights.items() if weight > noise}
+
+
+def _is_infeasible(answer: Any) -> bool:
+    return answer is not None and str(answer.status).endswith("PrimalInfeasible")
 
 
 def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Solution | None:
@@ -56,7 +61,8 @@ def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Sol
         return None
     if len(triangle) == len(system.columns):
         return system.solution(complete(triangle, [mpq(0)] * len(triangle)))
-    data = scaled(system)
+    # A face makes equations dependent, and with those Clarabel's first step may be singular.
+    data = scaled(system, triangle)
     if (point := _propose(system, data, deadline)) is None:
         return None
     for bits in _ROUNDING_BITS:
@@ -66,7 +72,7 @@ def _descend(whole: System, deadline: float | None, tries: Iterator[int]) -> Sol
         ]
         if found := system.solution(complete(triangle, guess)):
             return found
-    for face in _faces(system, data, point):
+    for face in faces(system, data, point):
         if next(tries, None) is None or not seconds_until(deadline):
             break
         if found := _descend(face, deadline, tries):
@@ -78,7 +84,7 @@ def dual_ray(system: System) -> Floats | None:
     """The multipliers of the equations in Clarabel's proof that they have no solution."""
     data = scaled(system)
     answer = _answer(_program(system, data, None), _TOLERANCES[-1], None)
-    if answer is None or not str(answer.status).endswith("PrimalInfeasible"):
+    if not _is_infeasible(answer):
         return None
     ray = np.array(answer.z[: len(data.target)])
     return np.asarray(ray / -(ray @ data.target) / np.exp2(data.row_shifts))
@@ -111,11 +117,9 @@ def _program(system: System, data: Scaled, costs: list[float] | None) -> _Progra
     )
 
 
-def _propose(
-    system: System, data: Scaled, deadline: float | None, costs: list[float] | None = None
-) -> Floats | None:
+def _propose(system: System, data: Scaled, deadline: float | None) -> Floats | None:
     """A point that nearly meets the equations and nearly lies in the cone, whatever the status."""
-    program, signed = _program(system, data, costs), len(system.nonnegative)
+    program, signed = _program(system, data, None), len(system.nonnegative)
     allowed = _MAX_RESIDUAL * np.abs(data.target).max(initial=1e-3)
     for tolerance in _TOLERANCES:
         if (answer := _answer(program, tolerance, deadline)) is not None:
@@ -124,7 +128,7 @@ def _propose(
             if not np.abs(sides - data.target).max() <= allowed:
                 return None
             # The point itself is judged, as the solver's slack drifts away from it.
-            spectra = [point[:signed], *map(np.linalg.eigvalsh, _matrices(system, point))]
+            spectra = [point[:signed], *map(np.linalg.eigvalsh, matrices(system, point))]
             if np.concatenate(spectra).min() >= -allowed:
                 return point
     return None
@@ -143,61 +147,3 @@ def _answer(program: _Program, tolerance: float, deadline: float | None) -> Any:
         if type(error).__name__ != "PanicException":
             raise
         return None
-
-
-def _matrices(system: System, values: Floats | Integers) -> Iterator[Floats]:
-    """Each block's share of a value for every unknown, as the lower triangle of a matrix."""
-    start = len(system.nonnegative) + len(system.free)
-    for face in system.blocks:
-        matrix, end = np.zeros((len(face), len(face))), start + len(face.products)
-        matrix[np.tril_indices(len(face))] = values[start:end]
-        yield matrix
-        start = end
-
-
-def _faces(system: System, data: Scaled, point: Floats) -> Iterator[System]:
-    """Guesses at the face that holds the point, the likeliest first."""
-    spectra = [np.linalg.eigh(matrix) for matrix in _matrices(system, point)]
-    shifts = [matrix.diagonal().astype(np.int64) // 2 for matrix in _matrices(system, data.shifts)]
-    weights = point[: len(system.nonnegative)]
-    for cut in _gaps(np.concatenate([weights, *(values for values, _ in spectra)])):
-        support = {key for key, x in zip(system.nonnegative, weights, strict=True) if x > cut}
-        seen = []
-        for error in _NULL_VECTOR_ERRORS:
-            spans = [
-                _complement(vectors[:, values <= cut], shift, error)
-                for (values, vectors), shift in zip(spectra, shifts, strict=True)
-            ]
-            if spans not in seen:
-                seen.append(spans)
-                pairs = zip(system.blocks, spans, strict=True)
-                blocks = [face.restricted(span) for face, span in pairs]
-                yield replace(system.keeping(support), blocks=blocks)
-
-
-def _gaps(spectrum: Floats) -> list[float]:
-    """Thresholds between the values that are noise and those that are not, widest gap first."""
-    top = max(float(spectrum.max(initial=0.0)), 1e-3)
-    levels = np.sort(np.append(np.maximum(spectrum, 1e-10 * top), top))
-    ratios = np.where(levels[:-1] < 1e-3 * top, levels[1:] / levels[:-1], 0.0)
-    widest = [i for i in np.argsort(-ratios, kind="stable")[:3] if ratios[i] > 8]
-    return [float(np.sqrt(levels[i] * levels[i + 1])) for i in widest]
-
-
-def _complement(null: Floats, shifts: Integers, error: float) -> list[Sparse]:
-    """A sparse rational basis of the vectors orthogonal to the columns of `null`, unscaled."""
-    size, rank = null.shape
-    if rank == 0:
-        return [{position: mpq(1)} for position in range(size)]
-    pivots = linalg.qr(null.T, mode="r", pivoting=True)[1][:rank].tolist()
-    echelon = np.linalg.solve(null[pivots].T, null.T)
-    basis = []
-    for position in (position for position in range(size) if position not in pivots):
-        vector = {position: mpq(1)}
-        for pivot, entry in zip(pivots, echelon[:, position], strict=True):
-            if abs(entry) > error:
-                scale = Fraction(2) ** int(shifts[pivot] - shifts[position])
-                ends = (Fraction(-entry + side * error) * scale for side in (-1, 1))
-                vector[pivot] = rational(simplest_between(*ends))
-        basis.append(vector)
-    return basis

@@ -1,0 +1,76 @@
+"""What is read from a paper's LaTeX source: its statements and formulas, with their places."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Place(NamedTuple):
+    file: str  # relative to the paper's folder
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Label(NamedTuple):
+    name: str
+    offset: int  # in `Formula.text`
+    number: str  # as printed, or empty if unknown
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    text: str  # the body without its delimiters, with the author's macros expanded
+    environment: str  # "inline", "display", or the environment's name without a star
+    labels: tuple[Label, ...] = ()
+    problem: str = ""  # why it could not be expanded or closed
+    statement: int | None = None  # the index of the statement that holds it, or whose proof does
+    in_proof: bool = False
+    section: int = 0  # how many sectioning commands came before
+    before: str = ""  # the prose since the previous formula
+    place: Place = Place("", 0)  # of its opening delimiter
+    # Each offset in the text at which another line of the source begins.
+    lines: tuple[tuple[int, Place], ...] = field(default=(), repr=False)
+
+    def place_at(self, offset: int) -> Place:
+        """Where this character is written. For a macro's text, that is where the macro is used."""
+        passed = bisect_right(self.lines, offset, key=lambda line: line[0])
+        return self.lines[passed - 1][1] if passed else self.place
+
+
+@dataclass(frozen=True, eq=False)
+class Theorem:
+    """Any theorem-like environment: lemmas, definitions, assumptions and remarks too."""
+
+    kind: str  # the printed name in lower case
+    environment: str
+    number: str
+    title: str
+    label: str | None
+    place: Place
+    body: tuple[str | Formula, ...]  # plain prose and formulas, in order
+    aliases: tuple[str, ...] = ()  # its further labels
+
+    @property
+    def heading(self) -> str:
+        """Such as "Lemma 2"."""
+        return f"{self.kind[:1].upper()}{self.kind[1:]} {self.number}".strip()
+
+
+@dataclass(frozen=True, eq=False)
+class Manuscript:
+    title: str
+    authors: str
+    folder: Path
+    files: tuple[Path, ...]  # every file read, the main one first; of an archive, the archive
+    statements: tuple[Theorem, ...]
+    formulas: tuple[Formula, ...]  # inline ones too
+    problems: tuple[tuple[Place, str], ...]
+    expander: Callable[[str], str] = field(default=str, repr=False)
+
+    def expand(self, text: str) -> str:
+        """A formula with the paper's macros expanded."""
+        return self.expander(text)

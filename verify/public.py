@@ -70,6 +70,7 @@ from verify.language.authoring.matrices import (
     symmetric,
     trace,
 )
+from verify.language.authoring.papers import describe_paper
 from verify.language.authoring.properties import (
     cocoercive,
     convex,
@@ -174,6 +175,7 @@ __all__ = [
     "cos",
     "cosh",
     "define",
+    "describe_paper",
     "det",
     "diagonal",
     "diameter",

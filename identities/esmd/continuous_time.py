@@ -1,6 +1,6 @@
 """Early-Stopped Mirror Descent: the mirror flow of Equations 4 to 6, and Theorem 1."""
 
-from mirror_descent import D, R, m, r, ref, u, α_0, δ, ε, ψ
+from mirror_descent import D, R, lemma_1, m, r, ref, u, α_0, δ, ε, ψ
 
 from verify import *
 
@@ -72,7 +72,12 @@ outline = [
 ]
 
 theorem_1 = claim(
-    stops_by(2 * D(ref, α_0) / ε), given=[convex(ψ)], by=outline, trials=5, title="Theorem 1"
+    stops_by(2 * D(ref, α_0) / ε),
+    given=[convex(ψ)],
+    by=outline,
+    rests_on=[equation_5, lemma_1],
+    trials=5,
+    title="Theorem 1",
 )
 
 theorem_1_sharper = claim(
@@ -123,6 +128,7 @@ theorem_5_membership_repaired = claim(
 theorem_5_membership = erratum(
     norm(path(T)) ** 2 / 2 <= norm(best) ** 2 / 2,
     given=[early, offset(T) > 0],
+    rests_on=theorem_1,
     repair=theorem_5_membership_repaired,
     effort=0.2,
     title="Proof of Theorem 5: the stopped iterate lies in the class F(α₀, R)",

@@ -41,10 +41,36 @@ coordinate_radius = claim(
     title="One coordinate of Lemma 5",
 )
 
+size = norm(α, 1)
+pulled = A * asinh(size / γ)
+
+lemma_4_proof = chain(
+    D(ref, α),
+    "==", total(
+        ref * (asinh(ref / γ) - asinh(α / γ)) - sqrt(ref**2 + γ**2) + sqrt(α**2 + γ**2)
+    ),
+    ">=", total(ref * (asinh(ref / γ) - asinh(α / γ))) - 2 * A + size,
+    ">=", total(ref * asinh(ref / γ)) - pulled - 2 * A + size,
+    "==", total(abs(ref) * log((abs(ref) + sqrt(ref**2 + γ**2)) / γ)) - pulled - 2 * A + size,
+    ">=", A * log(A / (d * γ)) - pulled - 2 * A + size,
+    "==", A * log(A / (exp(2) * d * γ)) - pulled + size,
+    given=[γ < γ_max],
+    title="Proof of Lemma 4, lower bound (Equation 13)",
+)  # fmt: skip
+
+equation_13 = claim(
+    D(ref, α) >= A * log(A / (exp(2) * d * γ)) - pulled + size,
+    given=[γ < γ_max],
+    by=lemma_4_proof.links,
+    trials=5,
+    title="Equation 13, from end to end",
+)
+
 lemma_4_lower = claim(
     A <= D(ref, zeros(d)),
     given=[γ < γ_max],
     by=[coordinate_lower, 3 * d * γ <= A],
+    rests_on=equation_13,
     title="Lemma 4, lower bound",
 )
 
@@ -77,6 +103,7 @@ lemma_5_repaired = claim(
 lemma_5 = erratum(
     norm(α, 1) <= 6 * A * printed_log,
     given=[γ < γ_max, in_bregman_ball],
+    rests_on=[equation_13, lemma_4_upper],
     repair=lemma_5_repaired,
     title="Lemma 5",
     note="Its proof ends by citing the upper bound of Lemma 4.",

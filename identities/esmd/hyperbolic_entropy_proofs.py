@@ -16,31 +16,6 @@ small_γ = claim(
     title="What the proofs use of the condition on γ",
 )
 
-size = norm(α, 1)
-pulled = A * asinh(size / γ)
-
-lemma_4_proof = chain(
-    D(ref, α),
-    "==", total(
-        ref * (asinh(ref / γ) - asinh(α / γ)) - sqrt(ref**2 + γ**2) + sqrt(α**2 + γ**2)
-    ),
-    ">=", total(ref * (asinh(ref / γ) - asinh(α / γ))) - 2 * A + size,
-    ">=", total(ref * asinh(ref / γ)) - pulled - 2 * A + size,
-    "==", total(abs(ref) * log((abs(ref) + sqrt(ref**2 + γ**2)) / γ)) - pulled - 2 * A + size,
-    ">=", A * log(A / (d * γ)) - pulled - 2 * A + size,
-    "==", A * log(A / (exp(2) * d * γ)) - pulled + size,
-    given=[γ < γ_max],
-    title="Proof of Lemma 4, lower bound (Equation 13)",
-)  # fmt: skip
-
-equation_13 = claim(
-    D(ref, α) >= A * log(A / (exp(2) * d * γ)) - pulled + size,
-    given=[γ < γ_max],
-    by=lemma_4_proof.links,
-    trials=5,
-    title="Equation 13, from end to end",
-)
-
 lemma_5_proof = chain(
     size,
     "<=", D(ref, α) + A * (log(3 * exp(2) * d) + log(size / A)),
@@ -69,6 +44,7 @@ lemma_5_proof_closing = chain(
     "<=", 2 * A * printed_log,
     given=[γ < γ_max, in_bregman_ball],
     false_links=[2],
+    rests_on=lemma_4_upper,
     repair=lemma_4_upper_repaired,
     title="Proof of Lemma 5, its closing appeal to Lemma 4",
 )  # fmt: skip
@@ -117,6 +93,7 @@ theorem_4_proof_step_size = chain(
     "<=", minimum(ρ / (2 * β), D(ref, zeros(d)) / noise),
     given=[on_A_1, step_size(printed_log)],
     false_links=[2],
+    rests_on=lemma_4_lower,
     repair=theorem_4_step_size_repaired,
     title="Proof of Theorem 4, the step size",
     note="1/(4κ²R*) equals ρ/β, which is twice ρ/(2β).",
@@ -130,6 +107,7 @@ theorem_4_proof_time = chain(
     "<=", radius / (3 * η * ε),
     given=[γ <= γ_max, η > 0, η * noise <= D(ref, zeros(d))],
     false_links=[2],
+    rests_on=lemma_4_upper,
     repair=lemma_4_upper_repaired,
     title="Proof of Theorem 4, the stopping time",
     note="The second link is the upper bound of Lemma 4.",
@@ -138,6 +116,7 @@ theorem_4_proof_time = chain(
 equation_11 = erratum(
     size <= radius,
     given=[γ <= γ_max, η > 0, η * noise <= A, D(ref, α) <= D(ref, zeros(d)) + η * noise],
+    rests_on=[lemma_4_lower, lemma_5],
     repair=lemma_5_repaired,
     title="Equation 11, the inclusion",
     note="It is Lemma 5.",

@@ -170,6 +170,7 @@ theorem_3_risk_bound_repaired = claim(
 theorem_3_risk_bound = erratum(
     (inner(h, feature) - label) ** 2 <= (R * L + M) ** 2,
     given=[norm(feature) ** 2 <= L, norm(h) <= R, abs(label) <= M],
+    rests_on=theorem_3_sup_norm,
     repair=theorem_3_risk_bound_repaired,
     title="Proof of Theorem 3: the risk in the ball is at most (RL + M)², for n = 1",
 )

@@ -1,7 +1,9 @@
 """Early-Stopped Mirror Descent, Section 4.2: Theorem 4."""
 
+from hyperbolic_entropy_proofs import equation_11
 from l1_descent import *
 from l1_events import *
+from mirror_descent import theorem_2
 
 from verify import *
 
@@ -20,9 +22,12 @@ theorem_4_repaired = claim(
     note="The paper leaves c open; (1 − log 2)/2 is the Chernoff exponent of the event A₁.",
 )
 
+printed_proof = [theorem_2, lemma_4_lower, lemma_4_upper, equation_11, event_A_1, event_A_2]
+
 theorem_4 = erratum(
     succeeds_often(printed_log),
     given=[sub_gaussian(P, σ), σ >= 0, design, step_size(printed_log)],
+    rests_on=printed_proof,
     repair=theorem_4_repaired,
     title="Theorem 4, with η = 0 and d = 1 allowed as printed",
     note="Its time bound divides by zero at those values, and it also fails at a huge norm.",
@@ -31,6 +36,7 @@ theorem_4 = erratum(
 theorem_4_zero_step = erratum(
     succeeds_often(printed_log),
     given=[sub_gaussian(P, σ), σ >= 0, design, step_size(printed_log), η == 0],
+    rests_on=printed_proof,
     repair=theorem_4_repaired,
     title="Theorem 4 at η = 0, where its time bound divides by zero",
 )
@@ -38,6 +44,7 @@ theorem_4_zero_step = erratum(
 theorem_4_large_norm = erratum(
     succeeds_often(printed_log),
     given=[sub_gaussian(P, σ), design, step_size(printed_log), nondegenerate],
+    rests_on=printed_proof,
     repair=theorem_4_repaired,
     witness={
         n: 9,

@@ -1,7 +1,4 @@
-"""Vaškevičius, Kanade and Rebeschini, The Statistical Complexity of Early-Stopped Mirror Descent.
-
-Sections 2 and 3: mirror descent on the squared loss of a linear model.
-"""
+"""Early-Stopped Mirror Descent, Sections 2 and 3: the squared loss of a linear model."""
 
 from verify import *
 
@@ -36,6 +33,7 @@ setting = [smooth(R, β, N), strongly_convex(ψ, ρ, N), η <= ρ / β]
 lemma_3 = claim(
     D(ref, a[t]) - D(ref, a[t + 1]) >= η * (δ(a[t + 1]) + r(a[t])),
     given=setting,
+    rests_on=[lemma_1, lemma_2],
     title="Lemma 3",
 )
 
@@ -58,6 +56,7 @@ theorem_2_repaired = claim(
 theorem_2 = erratum(
     τ <= M / (η * ε),
     given=setting,
+    rests_on=lemma_3,
     repair=theorem_2_repaired,
     title="Theorem 2, time bound",
     note="The proof rounds this bound up to a whole number of steps; the statement does not.",

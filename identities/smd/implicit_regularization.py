@@ -10,6 +10,7 @@ from mirror_descent import (
     each_step,
     i,
     l,
+    lemma_5,
     m,
     step,
     stochastic_mirror_descent,
@@ -118,6 +119,7 @@ proposition_9 = claim(
         forall(t <= T, D(w, smd[t]) + η * Σ(L(i)(smd[i]), t) <= D(w, w_0)),
     ],
     trials=5,
+    rests_on=lemma_5,
     title="Proposition 9 (reconstructed), convex loss, the finite part: the losses are summable",
 )
 

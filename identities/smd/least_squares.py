@@ -1,5 +1,4 @@
-"""Azizan and Hassibi, Stochastic Gradient/Mirror Descent: Minimax Optimality and Implicit
-Regularization. Section 3: SGD on the square loss of a linear model.
+"""Azizan and Hassibi, Section 3: SGD on the square loss of a linear model.
 
 The text we hold has lost its displayed formulas, so its statements are reconstructed from the
 prose. Steps count from 1, so x[0] and y[0] play no part.
@@ -64,6 +63,7 @@ error = norm(w - sgd[T]) ** 2 + η * Σ(e_p(i) ** 2)
 lemma_2 = claim(
     uncertainty == error + η * Σ((1 - η * norm(x[i]) ** 2) * e(i) ** 2),
     trials=5,
+    rests_on=lemma_1,
     title="Lemma 2 (reconstructed): the fundamental identity of SGD",
 )
 
@@ -121,6 +121,7 @@ equation_11 = claim(
         == norm(w - sgd[t]) ** 2 + η * summation(i, 1, t, (2 - η * norm(x[i]) ** 2) * e(i) ** 2),
     ),
     trials=5,
+    rests_on=lemma_2,
     title="Equation 11 (reconstructed): the identity when w fits the data",
 )
 

@@ -83,6 +83,7 @@ EDITS = {
     "source": ("New", BOTH),
     "warnings": (("New",), BOTH),
     "repair": (claim(x >= 4), BOTH),
+    "rests_on": ((claim(x >= 4),), BOTH),
 }
 
 

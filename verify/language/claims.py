@@ -37,6 +37,8 @@ class Claim:
     families: tuple[UserFamily, ...] = ()
     # Ways in which the statement may not be what its author meant, each with its remedy.
     warnings: tuple[str, ...] = ()
+    # Claims that the printed proof cites. No engine is shown them.
+    rests_on: tuple["Claim", ...] = ()
 
     def _repr_html_(self) -> str:
         return notebook.as_html(notebook.stated(self.title, self.statement))
@@ -62,3 +64,12 @@ class NotChecked:
     title: str
     reason: str
     source: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """A paper's name, and its main results in its own order."""
+
+    title: str
+    authors: str
+    headlines: tuple[Claim | Chain | NotChecked, ...]

@@ -131,6 +131,8 @@ class ClaimResult:
     repair: str | None = None
     chain: str | None = None
     cites: tuple[str, ...] = ()
+    # The ids of the claims that the printed proof cites. No certificate may assume them for that.
+    rests_on: tuple[str, ...] = ()
     families: tuple[StoredFamily, ...] = ()
 
     # A proof that the kernel accepted, as `proof_to_json` stores it. If it assumes a false claim,
@@ -142,7 +144,7 @@ class ClaimResult:
     # Of those, and of the ones that they assume in turn: all that are not proved, and the axioms.
     unproved: tuple[str, ...] = ()
     axioms: tuple[str, ...] = ()
-    # The ids of false claims that this one rests on: through `uses`, or, with no proof, `cites`.
+    # The ids of false claims that this one rests on: through `uses` or, with no proof, `needs`.
     depends_on_refuted: tuple[str, ...] = ()
     # Positions, from 0, among the statement's hypotheses.
     unused_hypotheses: tuple[int, ...] = ()
@@ -164,6 +166,11 @@ class ClaimResult:
     reused: tuple[str, ...] = ()
     # A shell command that checks this claim again.
     reproduce: str = ""
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The ids of the claims whose verdicts must be known before this record is complete."""
+        return tuple(dict.fromkeys(self.cites + self.rests_on))
 
     def stated(self) -> Statement:
         return Statement.from_json(self.statement)
@@ -210,12 +217,23 @@ class Unchecked:
 
 
 @dataclass(frozen=True)
+class About:
+    """A paper's name, and the ids of its main results in its own order."""
+
+    title: str
+    authors: str = ""
+    headlines: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class SourceFile:
     """A file of claims. Its description is its docstring."""
 
     file: str
     paper: str
     description: str = ""
+    # If it calls `describe_paper`.
+    about: About | None = None
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ class Campaign:
                 self._finish(self._proofs.pop(id), self._attacks.pop(id))
         for id in sorted(self._finished, key=self._order.__getitem__):
             record = self._entries[id].record
-            if all(cited in self.results for cited in record.cites):
+            if all(cited in self.results for cited in record.needs):
                 self.results[id] = reconcile(record, self._finished.pop(id), self.results)
 
     def _is_outright(self, id: str) -> bool | None:

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from verify.language.authoring.journal import Used, noted
-from verify.language.claims import Chain, Claim, NotChecked
+from verify.language.claims import Chain, Claim, Description, NotChecked
 from verify.results import ChainResult, ClaimResult, ImportFailure, SourceFile, Unchecked
 from verify.results.files import InputError
-from verify.results.records import FileWarning, StoredFamily
+from verify.results.records import About, FileWarning, StoredFamily
 from verify.run.failures import described, watched
 from verify.run.loading import Binding, Loaded, Loader
 from verify.run.naming import Stated, named, parts, unnamed
@@ -111,6 +111,7 @@ class Catalogue:
                     repair=self._ids[value.repair] if value.repair else None,
                     chain=chains.get(value),
                     cites=tuple(self._ids[cited] for cited in value.cites),
+                    rests_on=tuple(self._ids[cited] for cited in value.rests_on),
                     families=tuple(map(StoredFamily.of, value.families)),
                     warnings=tuple(line + warning for warning in value.warnings),
                     **where,
@@ -129,7 +130,7 @@ class Catalogue:
             if id not in found:
                 record = found.setdefault(id, self.entries[id]).record
                 waiting += (
-                    [*record.cites, record.repair] if repairs and record.repair else record.cites
+                    [*record.needs, record.repair] if repairs and record.repair else record.needs
                 )
         return sorted(found.values(), key=lambda entry: _order(entry.record))
 
@@ -150,8 +151,17 @@ class Catalogue:
         for group in named(loaded):
             self._add_bindings(home, group)
         self._add_bindings(home, unnamed(loaded, self._ids))
-        if len(self._ids) > known:
-            self.files.append(SourceFile(home.file, home.paper, loaded.module.__doc__ or ""))
+        about = self._about(loaded)
+        if len(self._ids) > known or about:
+            self.files.append(SourceFile(home.file, home.paper, loaded.module.__doc__ or "", about))
+
+    def _about(self, loaded: Loaded) -> About | None:
+        found = [entry for entry, _ in loaded.journal if isinstance(entry, Description)]
+        if not found:
+            return None
+        last = found[-1]
+        headlines = tuple(self._ids[value] for value in last.headlines if value in self._ids)
+        return About(last.title, last.authors, headlines)
 
     def _add_bindings(self, home: Place, bindings: Iterable[Binding]) -> None:
         self.add(

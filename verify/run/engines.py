@@ -57,7 +57,7 @@ def to_attack(claim: Claim, cold: bool) -> Claim:
 
 
 def _undescribed(claim: Claim) -> Claim:
-    return replace(claim, title="", note="", source="", warnings=(), repair=None)
+    return replace(claim, title="", note="", source="", warnings=(), repair=None, rests_on=())
 
 
 def proof_task(claim: Claim, seconds: float) -> Task:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from verify.results import ChainResult, ClaimResult, Run, Unchecked
+from verify.results import ChainResult, ClaimResult, Run, SourceFile, Unchecked
 from verify.results.records import Expectation, Kept
 from verify.run.catalogue import Catalogue, Entry
 from verify.run.engines import Attempt, check_certificate
@@ -42,6 +42,11 @@ class Sources:
             if old.id not in self._ids
             and ((old.paper, Path(old.file).name) in broken or self.is_unseen(old.file, old.id))
         ]
+
+    def keeps(self, source: SourceFile) -> bool:
+        """Whether this run has no newer word on a file, and no reason to think it deleted."""
+        is_broken = located(source.file) in self._failed
+        return is_broken or self.is_unseen(source.file, f"{source.paper}.")
 
     def unsettled(self, expected: Iterable[Expectation], run: Run) -> tuple[Expectation, ...]:
         """Those of which the run says nothing: it neither checked the claim nor found it gone."""
@@ -95,6 +100,9 @@ def merge(earlier: Run, run: Run, sources: Sources) -> Run:
     not_checked += sources.beyond_view(earlier.not_checked)
     files = {source.file: source for source in (*earlier.files, *catalogue.files)}
     used = {claim.file for claim in claims.values()} | {entry.file for entry in not_checked}
+    # A file that describes its paper may hold no claim.
+    used |= {source.file for source in catalogue.files if source.about}
+    used |= {old.file for old in earlier.files if old.about and sources.keeps(old)}
     # Reproducing a regression must not accept it.
     expected = earlier.still_expected
     is_narrowed = kept or sources.selection.keyword
@@ -145,7 +153,7 @@ def _resettled(
     record: ClaimResult, before: Mapping[str, ClaimResult], now: Mapping[str, ClaimResult]
 ) -> ClaimResult:
     """The verdict that a kept record's evidence gives, with the claims it cites as they now are."""
-    if all(id in now and _standing(now[id]) == _standing(before.get(id)) for id in record.cites):
+    if all(id in now and _standing(now[id]) == _standing(before.get(id)) for id in record.needs):
         return record
     stored = record.certificate
     checked = None if stored is None else check_certificate(record.stated(), stored)
@@ -161,7 +169,8 @@ def _resettled(
     if checked and not set(checked.cited) <= {now[id].stated() for id in cites}:
         withdrawn = replace(attempt, checked=None, warnings=(_PROOF_WITHDRAWN,))
         evidence = replace(evidence, attempt=withdrawn)
-    return reconcile(replace(record, cites=cites, warnings=own), evidence, now)
+    rests_on = tuple(id for id in record.rests_on if id in now)
+    return reconcile(replace(record, cites=cites, rests_on=rests_on, warnings=own), evidence, now)
 
 
 def _standing(cited: ClaimResult | None) -> object:

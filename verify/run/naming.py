@@ -71,5 +71,6 @@ def parts(value: Stated) -> Iterator[tuple[str, Claim]]:
         yield from ((f"link_{place}", link) for place, link in enumerate(value.links, start=1))
     elif isinstance(value, Claim):
         yield from ((f"cited_{place}", cited) for place, cited in enumerate(value.cites, start=1))
+        yield from ((f"rests_on_{k}", cited) for k, cited in enumerate(value.rests_on, start=1))
         if value.repair:
             yield "repair", value.repair

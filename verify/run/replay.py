@@ -98,10 +98,10 @@ def replay(run: Run, pool: Pool, seconds: float) -> Replayed:
             problems.append(f"it could not be checked: {outcome.error.splitlines()[0]}")
         problems += [
             f"it cites {cited}, which " + ("does not stand" if cited in records else "is missing")
-            for cited in record.cites
+            for cited in record.needs
             if cited in result.failed or cited not in records
         ]
-        waiting = [cited for cited in record.cites if cited in result.unchecked]
+        waiting = [cited for cited in record.needs if cited in result.unchecked]
         if problems:
             result.failed[id] = problems
         elif outcome.killed:

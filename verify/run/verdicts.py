@@ -28,13 +28,13 @@ class Evidence:
 
 def cited_first(records: Iterable[ClaimResult]) -> list[str]:
     """Ids, each after those that it cites. Raises CycleError, since a cycle proves nothing."""
-    return list(TopologicalSorter({record.id: record.cites for record in records}).static_order())
+    return list(TopologicalSorter({record.id: record.needs for record in records}).static_order())
 
 
 def reconcile(
     record: ClaimResult, evidence: Evidence, settled: Mapping[str, ClaimResult]
 ) -> ClaimResult:
-    """The record with its verdict. `settled` holds the results of all the claims that it cites."""
+    """The record with its verdict. `settled` holds the results of all the claims that it needs."""
     attempt, findings = evidence.attempt, evidence.findings
     checked, statement = attempt.checked, record.stated()
     errors = list(evidence.errors)
@@ -45,7 +45,7 @@ def reconcile(
         checked = None
     used = [by_statement[cited] for cited in checked.cited] if checked else []
     unproved = _union(_unproved(cited) for cited in used)
-    rests_on = used if checked else [settled[id] for id in record.cites]
+    rests_on = used if checked else [settled[id] for id in record.needs]
     refuted = _union(_refuted(cited) for cited in rests_on)
 
     verdict: Verdict
@@ -81,7 +81,7 @@ def reconcile(
     if violation and violation.trusted:
         families = ", ".join(violation.trusted)
         warnings.append(f"The witness stands only if its author's `ensures` is true of {families}.")
-    if refuted:
+    if refuted and not (violation and record.kind == "erratum"):
         warnings.append(f"It rests on what is false: {', '.join(refuted)}.")
     late = {"proof": attempt.timed_out, "numeric": findings.timed_out}
     leans_on_memory = any({"proof", "cited"}.intersection(cited.reused) for cited in used)

@@ -54,10 +54,19 @@ def _trees(items: object) -> list[Node]:
     return [unwrap(item) for item in flatten(items) if not isinstance(item, Claim)]
 
 
+def _printed_citations(items: object) -> tuple[Claim, ...]:
+    cited = [one for c in flatten(items) for one in (c.links if isinstance(c, Chain) else [c])]
+    for one in cited:
+        if not isinstance(one, Claim):
+            raise StatementError(f"rests_on lists claims and chains, but got {one!r}.")
+    return tuple(dict.fromkeys(cited))
+
+
 def claim(
     *conclusions: Propositions,
     given: Propositions = (),
     by: Hints = (),
+    rests_on: Claim | Chain | Iterable[Claim | Chain] = (),
     title: str = "",
     note: str = "",
     source: str = "",
@@ -68,6 +77,7 @@ def claim(
     """The conclusions hold for all values of the variables that meet the hypotheses `given`.
 
     `by` lists claims to cite, propositions to prove first, and points or squares to try.
+    `rests_on` records what the printed proof cites, for the report. No proof here may use it.
     `trials` lowers the default number of trials, for a claim whose trials are slow.
     `effort` scales the budget of proof search, which a claim beyond its reach would use up.
     `families` are drawn in trials beside the built-in ones; see `family`.
@@ -97,6 +107,7 @@ def claim(
     stated = Claim(
         statement,
         cites=tuple(hint for hint in flatten(by) if isinstance(hint, Claim)),
+        rests_on=_printed_citations(rests_on),
         hints=tuple(map(closed, hints)),
         title=str(title),
         note=str(note),

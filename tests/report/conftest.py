@@ -12,6 +12,7 @@ from verify.kernel.logic import negate
 from verify.kernel.storage import proof_to_json
 from verify.language.operators.leaves import ONE
 from verify.refute.findings import Boundary, Findings, Profile, SharpConstant, Violation
+from verify.report import write_reports
 from verify.results import (
     ChainResult,
     Change,
@@ -25,7 +26,7 @@ from verify.results import (
     Trials,
     Unchecked,
 )
-from verify.results.records import FileWarning
+from verify.results.records import About, FileWarning
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",
@@ -111,6 +112,7 @@ def make_run(name="x", words="Words"):
         ),
     )
     links = ("paper.steps_1", "paper.steps_2", "paper.steps_3")
+    headlines = ("paper.erratum", "paper.corollary", "paper.steps", "paper.rest", "paper.absent")
     texts = {"note": words, "source": words}
     return Run(
         partial=True,
@@ -121,7 +123,7 @@ def make_run(name="x", words="Words"):
         import_failures=(ImportFailure("paper/broken.py", words, 4, words),),
         warnings=(FileWarning("paper/claims.py", 9, words),),
         baseline=Comparison("baseline.json", (Change("paper.hard", "weaker", True, words),)),
-        files=(SourceFile("paper/claims.py", "paper", words),),
+        files=(SourceFile("paper/claims.py", "paper", words, About(words, words, headlines)),),
         claims=tuple(replace(c, title=f"{words} {k}", **texts) for k, c in enumerate(claims)),
         chains=(
             ChainResult(id="paper.steps", links=links, first_broken=links[1], title=words, **texts),
@@ -147,3 +149,26 @@ def browser():
         launched = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
         yield launched
         launched.close()
+
+
+@pytest.fixture
+def visit(browser, tmp_path, sample_run):
+    """Opens a run's report. It must ask for nothing but itself, and log no error."""
+    pages, faults = [], []
+
+    def visit(run=None, fragment="", width=1200, **options):
+        write_reports(run or sample_run(), tmp_path)
+        address = (tmp_path / "index.html").as_uri()
+        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
+        page.set_default_timeout(20_000)
+        page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(address + fragment)
+        pages.append(page)
+        return page
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -6,31 +6,7 @@ from dataclasses import replace
 import pytest
 
 from verify import *
-from verify.report import write_reports
 from verify.results import Run
-
-
-@pytest.fixture
-def visit(browser, tmp_path, sample_run):
-    """Opens a run's report. It must ask for nothing but itself, and log no error."""
-    pages, faults = [], []
-
-    def visit(run=None, fragment="", width=1200, **options):
-        write_reports(run or sample_run(), tmp_path)
-        address = (tmp_path / "index.html").as_uri()
-        page = browser.new_page(viewport={"width": width, "height": 800}, offline=True, **options)
-        page.set_default_timeout(20_000)
-        page.on("request", lambda r: r.url.startswith(address) or faults.append(r.url))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(address + fragment)
-        pages.append(page)
-        return page
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert faults == []
 
 
 def text(page, selector):
@@ -46,16 +22,25 @@ def visible_cards(page):
 
 
 @pytest.mark.slow
-def test_the_first_screen_says_what_is_proved_tested_false_and_changed(visit):
+def test_the_first_screen_has_what_went_wrong_and_the_headline_results(visit):
     page = visit()
-    for answer, count in {"proved": 1, "tested": 3, "false": 2, "open": 1, "changed": 1}.items():
-        box = page.locator(f"#answer-{answer}").bounding_box()
-        assert box["y"] + box["height"] < 800
+    for answer, count in {"proved": 1, "tested": 3, "false": 2, "open": 1}.items():
         assert text(page, f"#answer-{answer} .number") == str(count)
-    assert "regression" in text(page, "#answer-changed")
+    assert "Of the false ones, 1 is recorded as an erratum. 2 not as expected" in text(
+        page, ".outcome"
+    )
+    box = page.locator(".headlines").bounding_box()
+    assert box["y"] + box["height"] < 800
+    assert [" ".join(row.split()) for row in page.locator(".headlines li").all_inner_texts()] == [
+        "✗ refuted Words 1 Repair proved: Words 0",
+        "◐ conditional Words 3",
+        "○✗– Words",
+        "– not checked Words",
+    ]
+    assert text(page, "#regressions") == "1 regression since baseline.json. Words 6: Words"
     assert "paper.steps_3" in text(page, "#partial")
     assert "paper/broken.py:4" in text(page, ".import-failure")
-    assert text(page, "#warnings") == "Warnings. See Words 6. paper/claims.py:9 Words"
+    assert text(page, "#warnings") == "Warnings on 1 claim. See Words 6. paper/claims.py:9 Words"
     assert page.locator("#unexpected li").count() == 2
     assert "verify run --seed 7" in text(page, "#run")
     assert "mpmath 1.3.0" in text(page, "#run")
@@ -90,7 +75,9 @@ def test_each_card_holds_its_evidence(visit):
     assert page.locator(f"{card('erratum')} svg .failing").count() == 1
     assert page.locator(f"{card('axiom')} svg .bar").count() == 10
     assert page.locator(".graph a").count() == 5
-    assert page.locator(".definitions li").count() == 1
+    assert text(page, f"{card('repair')} .definitions") == "q(a)≔a2"
+    assert "UsesWords 2" in text(page, f"{card('corollary')} .relations")
+    assert "Used byWords 3" in text(page, f"{card('axiom')} .relations")
     assert "Words" in text(page, ".not-checked")
 
 
@@ -107,7 +94,6 @@ def test_a_name_with_two_meanings_is_defined_on_each_card(visit, sample_run):
 def test_a_name_that_is_a_variable_elsewhere_is_defined_on_its_card(visit, sample_run):
     run, other = sample_run(), claim(reals("q") ** 2 >= 0).statement.to_json()
     page = visit(replace(run, claims=(run.claims[1], replace(run.claims[2], statement=other))))
-    assert page.locator(".notation").count() == 0
     assert text(page, f"{card('erratum')} .definitions") == "q(a)≔a2"
 
 
@@ -116,14 +102,14 @@ def test_filters_search_and_links(visit):
     page = visit()
     page.check("[value=refuted]")
     assert visible_cards(page) == ["erratum", "steps_2"]
-    page.check("[name=unexpected]")
-    assert visible_cards(page) == ["steps_2"]
-    page.click("#answer-proved a")
-    assert page.url.endswith("#paper.repair")
-    assert 0 <= page.locator(card("repair")).bounding_box()["y"] < 200
+    page.uncheck("[value=refuted]")
+    page.check("[value=unexpected]")
+    assert visible_cards(page) == ["steps_2", "hard"]
+    page.click(f"{card('hard')} .alert a")
+    assert page.url.endswith("index.html#paper.erratum")
+    assert 0 <= page.locator(card("erratum")).bounding_box()["y"] < 200
     page.fill("[name=query]", "EXP(")
     assert visible_cards(page) == ["axiom"]
-    assert page.locator("tr:has(td):visible").count() == 1
     targets = page.eval_on_selector_all("a", "links => links.map(a => a.getAttribute('href'))")
     assert all(page.locator(f'[id="{target[1:]}"]').count() == 1 for target in set(targets))
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 from verify.refute.findings import Profile
-from verify.report import pictures
-from verify.report.graph import graph
+from verify.report import graph, pictures
 
 
 @pytest.mark.parametrize("logarithmic", [False, True])
@@ -35,6 +34,6 @@ def test_no_two_claims_share_a_place_even_in_a_circle(sample_run):
     repair, *others = sample_run().claims
     claims = [replace(repair, uses=("paper.hard",)), *others]
     claims[1] = replace(claims[1], cites=("paper.repair",))
-    drawn = graph(claims, {claim.id: claim for claim in claims})
+    drawn = graph.checked(claims, graph.boxes({claim.id: claim for claim in claims}, ()))
     assert len({(place.left, place.top) for place in drawn.places}) == len(drawn.places) == 5
     assert min(place.left for place in drawn.places) > 0

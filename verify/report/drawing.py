@@ -1,7 +1,7 @@
 """Typesetting the claims of a sheet. It loads the kernel, so it is imported only when needed."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -12,14 +12,13 @@ from verify.language.syntax.node import Node
 from verify.language.syntax.storage import TableWriter
 from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import html
-from verify.language.typesetting.labels import Labels, look
+from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import continuation, formula, laid_out
-from verify.language.typesetting.naming import defined_names
-from verify.report import wording
+from verify.report import review, wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.atoms import tables
 from verify.report.exports import export
-from verify.report.sheets import Definition, Drawing, Drawings, Formula, Link, Sheet
+from verify.report.sheets import Drawing, Drawings, Formula, Link, Sheet
 from verify.report.templating import environment
 from verify.results import ClaimResult
 
@@ -48,9 +47,8 @@ def _drawing(
     told = argument(claim, assumed, _MOST_PASSAGES, labels)
     sides = claim.potential.tree().args if claim.potential else ()
     return Drawing(
-        variables=tuple(look(labels.show(variable).name) for variable in statement.variables),
         ranges=tuple(map(html, context.ranges(statement.variables, labels))),
-        definitions=tuple(map(_definition, context.definitions(statement.parts, labels))),
+        definitions=_definitions(context.definitions(statement.parts, labels)),
         hypotheses=tuple(map(typeset, statement.hypotheses)),
         finite_means=tuple(
             map(html, context.finite_means(statement.finite_means, statement.parts, labels))
@@ -64,12 +62,13 @@ def _drawing(
         proof=str(_macros("proof.html").proof(told)) if told else "",
         trials="" if violation else str(evidence.trials(claim, labels)),
         export=export(claim, told),
+        statement=review.statement(statement, labels),
+        failure=review.failure(claim, violation, labels) if violation else None,
     )
 
 
-def _definition(node: Node) -> Definition:
-    names = tuple(map(look, defined_names(node)))
-    return Definition(_identity(node), names, tuple(map(html, context.unfolded(node))))
+def _definitions(nodes: Iterable[Node]) -> tuple[str, ...]:
+    return tuple(html(line) for node in nodes for line in context.unfolded(node))
 
 
 def _identity(node: Node) -> str:
@@ -87,7 +86,7 @@ def _macros(template: str) -> Any:
         name=lambda name, labels: atoms.name(labels.of_variable(name)),
         about=atoms.approximately,
         value=values.value,
-        definition=_definition,
+        definitions=_definitions,
     )
     templates.globals.update(
         how_to_read_sums=HOW_TO_READ_SUMS, assignment=values.assignment, tables_of_atoms=tables

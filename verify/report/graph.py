@@ -1,21 +1,42 @@
 """Placing a paper's claims in a graph of what cites, or repairs, what."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from textwrap import wrap
+from typing import NamedTuple, TypeAlias
 
-from verify.results import ClaimResult
+from verify.report.papers import uses
+from verify.report.wording import title
+from verify.results import FALSIFIED, ChainResult, ClaimResult, Verdict
 
-BOX_WIDTH, BOX_HEIGHT = 270, 26
-_COLUMN, _ROW, _MARGIN = BOX_WIDTH + 56, BOX_HEIGHT + 7, 4
+BOX_WIDTH, BOX_HEIGHT, LINE_HEIGHT = 196, 48, 14
+_GAP, _GUTTER, _MARGIN = 64, 12, 8
+_LETTERS, _LINES = 28, 3
+
+# From, to, and whether it leads to a repair.
+_Link: TypeAlias = tuple[str, str, bool]
+
+
+class Box(NamedTuple):
+    """A claim, or a whole chain with the verdict of its weakest link."""
+
+    id: str
+    title: str
+    verdict: Verdict
+
+    @property
+    def lines(self) -> list[str]:
+        return wrap(self.title, _LETTERS, max_lines=_LINES, placeholder="…")
 
 
 class Place(NamedTuple):
-    result: ClaimResult
+    box: Box
     left: int
     top: int
 
 
 class Arrow(NamedTuple):
+    source: Box
+    target: Box
     path: str
     is_repair: bool
 
@@ -27,11 +48,33 @@ class Graph(NamedTuple):
     height: int
 
 
-def graph(claims: Sequence[ClaimResult], results: Mapping[str, ClaimResult]) -> Graph | None:
+def boxes(results: Mapping[str, ClaimResult], chains: Iterable[ChainResult]) -> dict[str, Box]:
+    """The box of each claim."""
+    found = {id: Box(id, title(result), result.verdict) for id, result in results.items()}
+    for chain in chains:
+        if links := [results[id] for id in chain.links if id in results]:
+            weakest = max(links, key=lambda c: (c.verdict in FALSIFIED, c.verdict != "proved"))
+            box = Box(chain.id, title(chain), weakest.verdict)
+            found |= {link.id: box for link in links}
+    return found
+
+
+def printed(claims: Sequence[ClaimResult], boxed: Mapping[str, Box]) -> Graph | None:
+    """What the printed proofs cite."""
+    return _graph([(id, claim.id, False) for claim in claims for id in claim.rests_on], boxed)
+
+
+def checked(claims: Sequence[ClaimResult], boxed: Mapping[str, Box]) -> Graph | None:
+    """What the proofs here use, and the repairs."""
+    links = [(id, claim.id, False) for claim in claims for id in uses(claim)]
+    return _graph(links + [(c.id, c.repair, True) for c in claims if c.repair], boxed)
+
+
+def _graph(named: Iterable[_Link], boxed: Mapping[str, Box]) -> Graph | None:
     """Arrows run left to right. Claims with no arrow are left out; None if that is all of them."""
-    links = [(id, c.id, False) for c in claims for id in (c.uses if c.certificate else c.cites)]
-    links += [(claim.id, claim.repair, True) for claim in claims if claim.repair]
-    links = [link for link in links if link[0] in results and link[1] in results]
+    boxes = {box.id: box for box in boxed.values()}
+    ends = ((boxed[a].id, boxed[b].id, kind) for a, b, kind in named if a in boxed and b in boxed)
+    links = [link for link in dict.fromkeys(ends) if link[0] != link[1]]
     if not links:
         return None
     sources: dict[str, list[str]] = {id: [] for link in links for id in link[:2]}
@@ -59,16 +102,17 @@ def graph(claims: Sequence[ClaimResult], results: Mapping[str, ClaimResult]) -> 
         taken.add((columns[id], row))
 
     cited = {source for source, _, _ in links}
-    cluster = _clusters([id for id in results if id in sources], [link[:2] for link in links])
+    cluster = _clusters([id for id in boxes if id in sources], [link[:2] for link in links])
     for id in sorted(cluster, key=lambda id: (cluster[id], id in cited)):
         place(id, max(rows.values(), default=-1) + 1)
+    across, down = BOX_WIDTH + _GAP, BOX_HEIGHT + _GUTTER
     places = {
-        id: Place(results[id], _MARGIN + columns[id] * _COLUMN, _MARGIN + row * _ROW)
+        id: Place(boxes[id], _MARGIN + columns[id] * across, _MARGIN + row * down)
         for id, row in rows.items()
     }
     return Graph(
         list(places.values()),
-        [Arrow(_path(places[source], places[target]), kind) for source, target, kind in links],
+        [Arrow(boxes[a], boxes[b], _path(places[a], places[b]), kind) for a, b, kind in links],
         max(place.left for place in places.values()) + BOX_WIDTH + _MARGIN,
         max(place.top for place in places.values()) + BOX_HEIGHT + _MARGIN,
     )
@@ -97,6 +141,15 @@ def _clusters(ids: Sequence[str], links: Sequence[tuple[str, str]]) -> dict[str,
 
 
 def _path(source: Place, target: Place) -> str:
-    start, end = source.left + BOX_WIDTH, target.left - 2
+    """An arrow that passes a column runs between two rows, so that it seems to touch no box."""
+    start, end = source.left + BOX_WIDTH, target.left - 1
     rise, fall = source.top + BOX_HEIGHT // 2, target.top + BOX_HEIGHT // 2
-    return f"M{start},{rise} C{start + 36},{rise} {end - 36},{fall} {end},{fall}"
+    if 0 < end - start <= _GAP:
+        return f"M{start},{rise} {_bend(start, rise, fall)}"
+    lane = source.top + BOX_HEIGHT + _GUTTER // 2 if fall > rise else source.top - _GUTTER // 2
+    last = end - _GAP + 1
+    return f"M{start},{rise} {_bend(start, rise, lane)} H{last} {_bend(last, lane, fall)}"
+
+
+def _bend(left: int, rise: int, fall: int) -> str:
+    return f"C{left + 38},{rise} {left + 14},{fall} {left + _GAP - 7},{fall} h6"

@@ -1,6 +1,5 @@
 """violations.md, and the verdict table for a CI job's summary."""
 
-import json
 import re
 from collections.abc import Iterator
 
@@ -19,6 +18,8 @@ from verify.report.wording import (
     reuse,
     title,
     violation_of,
+    where_to_run,
+    written_value,
 )
 from verify.results import ClaimResult, Run
 
@@ -77,14 +78,14 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
     statement = claim.stated()
     yield _block(statement.claimed_text, "text")
     label = FullText(*statement.parts).of_variable
-    rows = "\n".join(f"{label(name)} = {_value(v)}" for name, v in inputs(violation).items())
+    rows = "\n".join(f"{label(name)} = {written_value(v)}" for name, v in inputs(violation).items())
     yield f"Inputs:\n\n{_block(rows, 'text')}" if rows else "It has no inputs."
     for table in tables(violation.witness):
         heading = ["Probability", *(text(label(name)) for name in table.names)]
         cells = [
             heading,
             ["---"] * len(heading),
-            *([*map(text, map(_value, r))] for r in table.rows),
+            *([*map(text, map(written_value, r))] for r in table.rows),
         ]
         yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
     facts = {
@@ -105,11 +106,7 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
     }
     yield "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
     if claim.reproduce:
-        yield f"Reproduce:\n\n{_block(claim.reproduce, 'sh')}"
-
-
-def _value(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False).replace('"', "")
+        yield f"Reproduce, {text(where_to_run(claim.file))}:\n\n{_block(claim.reproduce, 'sh')}"
 
 
 def verdict_table(run: Run) -> str:

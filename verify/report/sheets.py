@@ -26,13 +26,6 @@ class Formula(NamedTuple):
     markup: str
 
 
-class Definition(NamedTuple):
-    tree: str
-    # How the names that it defines look.
-    names: tuple[str, ...]
-    lines: tuple[str, ...]
-
-
 class Link(NamedTuple):
     """A comparison as a row of a derivation: its left side, and the rest."""
 
@@ -46,14 +39,19 @@ class Export(NamedTuple):
     text: str
 
 
+class Words(NamedTuple):
+    """The same sentences twice, to paste into a review."""
+
+    text: str
+    latex: str
+
+
 @dataclass(frozen=True)
 class Drawing:
-    """The typeset parts of one claim's card, as HTML. `export` alone is plain text."""
+    """The typeset parts of one claim's card, as HTML. From `export` on, they are plain text."""
 
-    # How their names look.
-    variables: tuple[str, ...]
     ranges: tuple[str, ...]
-    definitions: tuple[Definition, ...]
+    definitions: tuple[str, ...]
     hypotheses: tuple[Formula, ...]
     finite_means: tuple[str, ...]
     conclusions: tuple[str, ...]
@@ -65,6 +63,8 @@ class Drawing:
     proof: str
     trials: str
     export: Export | None
+    statement: Words
+    failure: Words | None
 
 
 Drawings: TypeAlias = Mapping[str, Drawing]
@@ -82,7 +82,8 @@ def sheets(run: Run) -> Iterator[Sheet]:
 
 def _unplaced(claim: ClaimResult) -> ClaimResult:
     """Without what changes while the mathematics stays, as every line does below an edit."""
-    return replace(claim, file="", line=0, note="", source="", warnings=(), reused=(), reproduce="")
+    placed = replace(claim, file="", line=0, reproduce="", rests_on=(), depends_on_refuted=())
+    return replace(placed, note="", source="", warnings=(), reused=())
 
 
 def _named(claim: ClaimResult) -> ClaimResult:

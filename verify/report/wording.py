@@ -1,6 +1,9 @@
 """What every output says about a verdict."""
 
+import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
 from verify.language.statement import Statement
@@ -9,7 +12,7 @@ from verify.language.syntax.record import Sort
 from verify.language.typesetting.full_text import FullText, written
 from verify.language.typesetting.naming import Names
 from verify.refute.findings import Violation
-from verify.results import FALSIFIED, ClaimResult, Verdict
+from verify.results import FALSIFIED, ChainResult, ClaimResult, Unchecked, Verdict
 
 
 class Style(NamedTuple):
@@ -42,7 +45,7 @@ _REUSED = {
 }
 
 
-def title(result: ClaimResult) -> str:
+def title(result: ClaimResult | ChainResult | Unchecked) -> str:
     return result.title or result.id.rpartition(".")[2]
 
 
@@ -99,10 +102,21 @@ def reuse(result: ClaimResult) -> str:
     return parts and f"Reused from an earlier run, and not checked again: {parts}."
 
 
-def in_group(results: Iterable[ClaimResult], group: str) -> list[ClaimResult]:
-    """A paper's main results have the shortest titles, and come first; a chain's links, last."""
-    members = (result for result in results if STYLES[result.verdict].group == group)
-    return sorted(members, key=lambda r: (r.chain is not None, len(title(r)) // 12, title(r)))
+def by_group(results: Iterable[ClaimResult]) -> Counter[str]:
+    return Counter(STYLES[result.verdict].group for result in results)
+
+
+def written_value(stored: object) -> str:
+    """A value of a witness, whole."""
+    return json.dumps(stored, ensure_ascii=False).replace('"', "")
+
+
+def where_to_run(file: str) -> str:
+    """Where a command that names this stored path is to be run. Records hold no such folder."""
+    path = PurePosixPath(file)
+    if path.is_absolute() or PureWindowsPath(file).drive or not path.parts:
+        return "in the folder where the run started"
+    return f"in the folder that holds {path.parts[0]}{'/' if path.parts[1:] else ''}"
 
 
 def inputs(violation: Violation) -> dict[str, Any]:

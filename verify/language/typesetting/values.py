@@ -17,23 +17,24 @@ _WIDEST_UNEXPLAINED = 16
 _DECIMAL = re.compile(r"(-?)([0-9]+\.?[0-9]*)(?:e([-+]?[0-9]+))?")
 
 
-def assignment(name: str, stored: Any, labels: Labels) -> Line:
+def assignment(name: str, stored: Any, labels: Labels, most: int | None = _MOST_ENTRIES) -> Line:
     between = sign(":") + gap(0.4) if isinstance(stored, Mapping) else relation("=")
-    return atoms.name(labels.of_variable(name)) + between + value(stored)
+    return atoms.name(labels.of_variable(name)) + between + value(stored, most)
 
 
-def value(stored: Any) -> Line:
+def value(stored: Any, most: int | None = _MOST_ENTRIES) -> Line:
+    """A list is cut short after `most` entries, unless that is None."""
     if isinstance(stored, Mapping):
         given = [
-            words(key.replace("_", " ")) + relation("=") + value(item)
+            words(key.replace("_", " ")) + relation("=") + value(item, most)
             for key, item in stored.items()
             if key != "family"
         ]
         family = words(str(stored.get("family", "")).replace("_", " "))
         return family + words(" with ") + joined(given) if given else family
     if isinstance(stored, list | tuple):
-        entries = [value(item) for item in stored[:_MOST_ENTRIES]]
-        if len(stored) > _MOST_ENTRIES:
+        entries = [value(item, most) for item in stored[:most]]
+        if len(stored) > len(entries):
             entries.append(sign("…") + words(f" {len(stored):,} in all"))
         return fenced("(", joined(entries), ")")
     return _scalar(str(stored))

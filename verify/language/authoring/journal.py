@@ -6,6 +6,9 @@ from collections.abc import Container, Iterator
 from types import FrameType
 from typing import NamedTuple, TypeAlias, TypeVar
 
+from verify.language.manuscript import Manuscript, Place
+from verify.language.syntax.node import Node
+
 # A module that has a list under this name gets each value in it, with the line that made it.
 JOURNAL = "__journal__"
 Journal: TypeAlias = list[tuple[object, int]]
@@ -19,6 +22,15 @@ class Used(NamedTuple):
     """Trees or claims that live on in something else, and so are not lost."""
 
     items: tuple[object, ...]
+
+
+class Quotation(NamedTuple):
+    """A tree that was read from the display with this label."""
+
+    tree: Node
+    manuscript: Manuscript
+    place: Place
+    label: str
 
 
 class _Doubt(NamedTuple):
@@ -65,3 +77,8 @@ def doubts_about(trees: Container[object]) -> list[str]:
     entries = reversed(_running()[0] or [])
     found = {line: e.message for e, line in entries if isinstance(e, _Doubt) and e.tree in trees}
     return [f"on line {line}, {message}" for line, message in sorted(found.items())]
+
+
+def quoted(tree: Node, manuscript: Manuscript, place: Place, label: str) -> None:
+    """Note where a paper prints this tree, so that a claim which holds it can say so."""
+    noted(Quotation(tree, manuscript, place, label))

@@ -15,6 +15,9 @@ class Place(NamedTuple):
         return f"{self.file}:{self.line}"
 
 
+_NOWHERE = Place("", 0)
+
+
 class Label(NamedTuple):
     name: str
     offset: int  # in `Formula.text`
@@ -31,7 +34,7 @@ class Formula:
     in_proof: bool = False
     section: int = 0  # how many sectioning commands came before
     before: str = ""  # the prose since the previous formula
-    place: Place = Place("", 0)  # of its opening delimiter
+    place: Place = _NOWHERE  # of its opening delimiter
     # Each offset in the text at which another line of the source begins.
     lines: tuple[tuple[int, Place], ...] = field(default=(), repr=False)
 
@@ -53,6 +56,8 @@ class Theorem:
     place: Place
     body: tuple[str | Formula, ...]  # plain prose and formulas, in order
     aliases: tuple[str, ...] = ()  # its further labels
+    # Its body, in a form that rewrapping, comments and renumbering leave unchanged.
+    wording: str = field(default="", repr=False)
 
     @property
     def heading(self) -> str:
@@ -64,7 +69,7 @@ class Theorem:
 class Manuscript:
     title: str
     authors: str
-    folder: Path
+    folder: Path  # or the archive, so that `folder / place.file` says where a place is
     files: tuple[Path, ...]  # every file read, the main one first; of an archive, the archive
     statements: tuple[Theorem, ...]
     formulas: tuple[Formula, ...]  # inline ones too

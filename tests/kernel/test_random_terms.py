@@ -66,6 +66,7 @@ LEAVES = {kind: [leaf.node for leaf in leaves] for kind, leaves in LEAVES.items(
 NOT_DRAWN = {"least_squares", "flow", "integral", "prox", "inverse_gradient", "at", "first"}
 NOT_DRAWN |= {
     "preimage",
+    "look_up",
     "stretch",
     "top_curvature",
     "probability",

@@ -20,6 +20,7 @@ from verify.refute.attacks.random_points import try_random_points
 from verify.refute.attacks.regime import seek_regime
 from verify.refute.attacks.simple_points import try_simple_points
 from verify.refute.attacks.valleys import follow_valleys
+from verify.refute.attacks.worst_cases import has_tables, try_worst_cases
 from verify.refute.certify import witness as witnesses
 from verify.refute.certify.witness import Point
 from verify.refute.evaluate.ranges import has_endless_part
@@ -141,8 +142,8 @@ class _Search:
 
     def _attack(self) -> None:
         state, first_shard = self._state, self._state.options.shard == 0
-        state.families = _vetted(state)
-        state.warnings += _unstated_convexity(state.claim.statement)
+        state.families, statement = _vetted(state), state.claim.statement
+        state.warnings += _unstated_convexity(statement)
         if first_shard and not state.options.cold:
             self._try_stored()
         cells, spare = self._cells()
@@ -153,6 +154,10 @@ class _Search:
             return
         reached = descend(state, leads) if first_shard and not state.settled else []
         closest = [Lead(cell, genes[:, :1]) for cell, genes in reached]
+        # A named family makes a simpler witness than a table, and for a limit it comes late.
+        is_early = not any(node.data == "converges" for node in walk(*statement.conclusions))
+        if is_early := is_early and first_shard and not state.verdict_is_known:
+            try_worst_cases(state)
         attacks = (pinpoint, closest), (search_integers, closest), (follow_valleys, reached)
         for attack, best in attacks:
             if first_shard and not state.verdict_is_known:
@@ -169,6 +174,8 @@ class _Search:
         for by_proof in (refute_by_proof, try_formulas):
             if first_shard and not state.verdict_is_known:
                 by_proof(state, cells)
+        if first_shard and not (is_early or state.verdict_is_known):
+            try_worst_cases(state)
         caught = state.catch
         if steps <= MOST_TRIAL_STEPS:
             Trials(state, self._wanted, self._tally).run(cells, spare, closest, regime)
@@ -176,8 +183,9 @@ class _Search:
             self._finish(cells, 0)
         if (catch := state.catch) is not None and catch.violation.trusted:
             state.prove(catch.point, catch.cell, None, catch.violation.origin)
-        if state.catch is not None and state.catch.violation.outcome == "refuted":
-            self._findings = survey(state, state.catch, self._findings)
+        catch = state.catch
+        if catch and catch.violation.outcome == "refuted" and not has_tables(catch.point):
+            self._findings = survey(state, catch, self._findings)
 
     def _finish(self, cells: list[Cell], retries: int) -> None:
         """Shrink the catch and prove its obligation. Failing that, look among other families."""

@@ -20,10 +20,19 @@ from verify.language.operators.outcomes import OF_OUTCOMES
 from verify.language.syntax.node import Node
 from verify.language.syntax.notation import call
 from verify.language.syntax.record import Sort, Type
-from verify.language.syntax.shapes import SCALAR, expect, expect_inputs, require, takes, value
+from verify.language.syntax.shapes import (
+    SCALAR,
+    expect,
+    expect_inputs,
+    expect_outside,
+    require,
+    takes,
+    value,
+)
 
 INTERNAL = OF_OUTCOMES.union(
-    {"largest", "unless_negative", "top_curvature", "stretch", "preimage", "matrix_of", "listed"}
+    {"largest", "unless_negative", "top_curvature", "stretch", "preimage", "matrix_of", "listed"},
+    {"look_up"},
 )
 
 
@@ -40,6 +49,18 @@ def _preimage_type(linear_map: Node, image: Node) -> Type:
 def _listed_type(*parts: Node) -> Type:
     expect("a list of atoms", parts, *["scalar", "scalar"] * max(1, len(parts) // 2))
     return Type(Sort.LAW)
+
+
+def _look_up_type(*args: Node) -> Type:
+    count = len(args) // 2 - 3
+    kinds = ["index", "index", *["variable"] * count, "sequence", "scalar", "truth"]
+    expect("a look-up", args, *kinds, *["point"] * (count + 1))
+    expect_outside(args[: count + 2], *args[count + 6 :])
+    return Type(Sort.VALUE, args[count + 5].shape, binds=count + 2)
+
+
+def _has_inputs(node: Node) -> list[Condition]:
+    return [needed for part in node.args[len(node.bound) + 4 :] for needed in conditions(part)]
 
 
 def _has_columns(linear_map: Node) -> list[Condition]:
@@ -63,3 +84,6 @@ opaque("matrix_of", takes("rate", lambda m: value(m.shape * 2)), Where(_has_colu
 opaque("listed", takes(None, _listed_type), everywhere, call())
 # The x with Mx = image. Nothing is known of it where M is singular.
 opaque("preimage", takes("rate vector", _preimage_type), _is_solved, call())
+# Two rows i and j and names for the inputs; a table's points, a cost, a test and a result; and the
+# inputs. It is a function of any inputs, known to be the result if row i passes the test at each j.
+opaque("look_up", takes(None, _look_up_type), _has_inputs, call())

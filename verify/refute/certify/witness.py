@@ -17,6 +17,7 @@ from verify.language.syntax.record import Sort
 from verify.language.syntax.storage import read_rational
 from verify.language.user_family import UserFamily
 from verify.refute.evaluate.arithmetic import Array
+from verify.refute.families.tables import TABLES
 from verify.refute.lower.instance import Instance, abstract_variables, family_names
 
 # Longer numbers would slow a replay, and Python refuses more than 4300 digits by default.
@@ -121,6 +122,7 @@ def _strings(array: Array) -> Any:
 
 def _family_name(abstract: Node, stored: Any, users: Sequence[UserFamily]) -> str:
     names = [*family_names(abstract), *(f.name for f in users if f.stands_for is abstract)]
+    names += TABLES.get(str(abstract.domain), ())
     name = stored.get("family") if isinstance(stored, Mapping) else None
     if name not in names:
         raise MalformedError(

@@ -136,6 +136,8 @@ class Operator:
     constraints: tuple[Node, ...] = ()
     # If it acts entry by entry, that constant serves every weighted p-norm.
     entrywise: bool = False
+    # Whether |ΔA - c·Δx| <= r·|Δx| for all changes, where c ± r are the two entries of `least`.
+    in_disc: bool = False
 
 
 @dataclass(frozen=True)

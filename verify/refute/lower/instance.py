@@ -21,6 +21,7 @@ from verify.refute.evaluate.rules import INEXACT
 from verify.refute.families.catalogue import FAMILIES
 from verify.refute.families.members import Function, Law, Member, Parameters
 from verify.refute.families.randomness import RANDOM_FAMILIES
+from verify.refute.families.tables import TABLES
 from verify.refute.families.tails import TAILS, sequence_of
 from verify.refute.lower import properties
 from verify.refute.lower.draws import as_sums
@@ -83,6 +84,7 @@ class Instance:
         self._finite_means = [x for part in (*stated, *concluded) for x in finiteness(part)]
         opener = Opener(statement.variables, self._taken, self.lowerer)
         stated = [part for hypothesis in stated for part in opener.hypotheses(hypothesis)]
+        self.stated = tuple(stated)
         self.conclusions: list[Node] = []
         # For each conclusion, whether a point where its goal is undefined shows that it is.
         self.strict: list[bool] = []
@@ -173,7 +175,8 @@ class Instance:
             if abstract.domain in RANDOM_FAMILIES:
                 continue
             if not own:
-                self.members[abstract] = FAMILIES[str(abstract.domain)][name](parameters)
+                known = FAMILIES[str(abstract.domain)] | TABLES.get(str(abstract.domain), {})
+                self.members[abstract] = known[name](parameters)
                 continue
             family = own[0]
             renamed = {

@@ -81,8 +81,11 @@ def _curves_less(lower: Function, weight: Node, upper: Function, other: Node) ->
 
 
 def cocoercive(operator: Operator, modulus: Node) -> Node:
-    """An entry moves by a slope between the `least`, which s >= modulus·s² must hold of."""
-    if operator.entrywise:
+    """An entry moves by a slope between the `least`, which s >= modulus·s² must hold of.
+
+    The disc with two such slopes for its ends lies in the one from 0 to 1/modulus.
+    """
+    if operator.entrywise or operator.in_disc:
         within = [modulus * slope <= 1 for slope in operator.least]
     else:
         squares = [largest_entry(abs(bound)) ** 2 for bound in operator.greatest]

@@ -1,0 +1,212 @@
+"""Choosing the constants, the horizons and the cycles at which a claim's programme is solved."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias
+
+from verify.enclosure import real
+from verify.language.errors import StatementError
+from verify.language.operators import INTEGER_DOMAINS
+from verify.language.statement import Statement
+from verify.language.syntax.node import walk
+from verify.refute.evaluate.work import Meter
+from verify.refute.families.tables import TABLES
+from verify.refute.lower.instance import Instance, abstract_variables
+from verify.refute.worst.forms import UnsupportedError
+from verify.refute.worst.frames import Cycle
+from verify.refute.worst.interior import RESOLUTION, Solution
+from verify.refute.worst.programme import Programme
+from verify.refute.worst.reading import admitting, definitions, failures, is_constant
+from verify.refute.worst.running import Constant
+from verify.refute.worst.writing import family_of
+
+Constants: TypeAlias = Mapping[Constant, Fraction]
+
+HORIZONS = (1, 2, 0, 3, 4, 6, 9, 14, 22, 36, 60, 100)
+_LONG_HORIZONS = (64, 1024)
+_CYCLES = [Cycle(start, period) for start in (0, 8) for period in (1, 2, 3, 4, 5, 6, 7, 8)]
+_SIMPLE = [Fraction(text) for text in ["1", "1/10", "1/2", "2", "1/100", "10", "1/4", "100", "0"]]
+_STRIDES = [Fraction(text) for text in ["4", "3/2", "9/8", "33/32", "129/128"]]
+_MOST_TRIED, _STARTS, _MOST_MOVES, _MOST_CASES, _BITS, _GAP = 3000, 5, 60, 4, 256, 1e-2
+_WORK_TO_CLIMB = 1.5e6
+
+
+class Worst(NamedTuple):
+    programme: Programme
+    solution: Solution
+
+    @property
+    def fails(self) -> bool:
+        return self.solution.level > 10 * RESOLUTION
+
+    @property
+    def constants(self) -> Constants:
+        return self.programme.failure.run.constants
+
+
+def tabulated(statement: Statement) -> Instance | None:
+    """The statement with a table for each abstract variable, if each can have one."""
+    abstract = abstract_variables(statement)
+    if not abstract or not all(v.domain in TABLES and v.args for v in abstract):
+        return None
+    return Instance(statement, {variable: family_of(variable) for variable in abstract})
+
+
+class Sweep:
+    def __init__(self, instance: Instance, meter: Meter, fixed: Constants | None = None) -> None:
+        self._instance, self._meter, self._fixed = instance, meter, dict(fixed or {})
+        self._defined = definitions(instance)
+        own = [*instance.statement.variables, *instance.drawn]
+        own = [v for v in own if is_constant(v) and v not in {*self._defined, *self._fixed}]
+        self._counters = [v for v in own if v.domain in INTEGER_DOMAINS - {"dimension"}]
+        self._reals = [v for v in own if v.domain not in INTEGER_DOMAINS]
+        self._nodes = list(walk(*instance.conclusions, *instance.stated))
+
+    def __iter__(self) -> Iterator[Worst]:
+        """Failures, the smallest first."""
+        leader = None
+        for horizon in self._horizons():
+            if leader is None or horizon == 2:
+                leader = self.best_at(horizon) or leader
+            else:
+                counted = self._counted(leader.constants, horizon)
+                leader = self.at(counted) or self.best_at(horizon, starts=1) or leader
+            if leader is not None and leader.fails:
+                yield leader
+            if horizon == 14 and leader is not None:
+                yield from self._cycles()
+        if not self._counters:
+            yield from self._cycles()
+
+    def _counted(self, constants: Constants, horizon: int) -> Constants:
+        return {k: Fraction(horizon) if k in self._counters else v for k, v in constants.items()}
+
+    def _horizons(self) -> list[int]:
+        """With those that a condition on the counters names, such as n >= 20."""
+        about = (n for n in self._nodes if n.op in {"lt", "le", "gt", "ge", "eq"})
+        limits = (n for n in about if n.free and set(n.free) <= set(self._counters))
+        named = [s.data + k for n in limits for s in n.args if s.op == "number" for k in (0, 1)]
+        later = {*HORIZONS[3:], *(int(number) for number in named if 2 < number <= 128)}
+        return [*HORIZONS[:3], *sorted(later)] if self._counters else [0]
+
+    def _cycles(self) -> Iterator[Worst]:
+        has_limit = any(node.data == "converges" for node in self._nodes)
+        if not (self._counters or has_limit) or all(n.op != "recurrence" for n in self._nodes):
+            return
+        for start in itertools.islice(self._starts(_LONG_HORIZONS[-1]), _STARTS):
+            for cycle in _CYCLES:
+                if (found := self.at(start, cycle)) is None:
+                    break
+                if found.fails:
+                    sooner = self.at(self._counted(start, _LONG_HORIZONS[0]), cycle)
+                    yield sooner if sooner and sooner.fails else found
+
+    def programmes(self, constants: Constants, cycle: Cycle | None = None) -> Iterator[Programme]:
+        try:
+            with real.precision(_BITS):
+                run = admitting(self._instance, {**constants, **self._fixed}, self._meter, cycle)
+                found = failures(self._instance, run) if run else []
+                pairs = sum(len(o.samples) ** 2 for o in run.oracles.values()) if run else 0
+            for failure in found[: _MOST_CASES if pairs > 50 else None]:
+                self._meter.spend(2000 + pairs * len(failure.run.vectors.units) / 15)
+                yield Programme(failure)
+        except (UnsupportedError, StatementError, OverflowError):
+            return
+
+    def at(self, constants: Constants, cycle: Cycle | None = None) -> Worst | None:
+        """The worst of the ways to fail, or the first that does."""
+        best = None
+        for programme in self.programmes(constants, cycle):
+            found = Worst(programme, programme.solve(self._meter, _GAP))
+            best = found if best is None or found.solution.level > best.solution.level else best
+            if best.fails:
+                break
+        return best
+
+    def _admits(self, constants: Constants) -> bool:
+        try:
+            with real.precision(_BITS):
+                given = {**constants, **self._fixed}
+                return admitting(self._instance, given, self._meter, None) is not None
+        except (UnsupportedError, StatementError):
+            return False
+
+    def _starts(self, horizon: int) -> Iterator[Constants]:
+        """Simple constants that meet their hypotheses, the simplest first."""
+        counts = sorted({horizon, max(horizon - 1, 0), 0}, reverse=True)
+        options = [_SIMPLE[: -1 if v.domain == "positive" else None] for v in self._reals]
+        options += [
+            [Fraction(n) for n in counts[: 3 if k else 1]] for k in range(len(self._counters))
+        ]
+        ranks = (r for total in range(24) for r in _ranks(total, list(map(len, options))))
+        for rank in itertools.islice(ranks, _MOST_TRIED):
+            values = (own[place] for own, place in zip(options, rank, strict=True))
+            constants: Constants = dict(zip([*self._reals, *self._counters], values, strict=True))
+            if self._admits(constants):
+                yield constants
+
+    def best_at(self, horizon: int, starts: int = _STARTS) -> Worst | None:
+        """Try simple constants, and then move them one at a time while the claim gets worse."""
+        best = None
+        for start in itertools.islice(self._starts(horizon), starts):
+            found = self.at(start)
+            best = found if _is_worse(found, best) else best
+            if best is not None and best.fails:
+                return best
+        if best is None or starts == 1:
+            return best
+        budget, moves = self._meter.spent + _WORK_TO_CLIMB, _MOST_MOVES
+        for stride in _STRIDES:
+            improved = True
+            while improved:
+                improved = False
+                for key, factor in itertools.product(self._movable(best), (stride, 1 / stride)):
+                    if best.fails or not moves or self._meter.spent > budget:
+                        return best
+                    if (moved := self._towards(best.constants, key, factor)) is not None:
+                        found, moves = self.at(moved), moves - 1
+                        if found is not None and _is_worse(found, best):
+                            best, improved = found, True
+        return best
+
+    def _movable(self, worst: Worst) -> list[Constant]:
+        return [k for k in worst.constants if k not in self._counters and k not in self._fixed]
+
+    def _towards(self, constants: Constants, key: Constant, factor: Fraction) -> Constants | None:
+        """With one constant scaled, or taken to the end of its range if that comes first."""
+        inside, outside = constants[key], _simplest(constants[key] * factor, Fraction(1, 500))
+        if self._admits({**constants, key: outside}):
+            return None if inside == outside else {**constants, key: outside}
+        for _ in range(24):
+            middle = (inside + outside) / 2
+            inside, outside = (
+                (middle, outside) if self._admits({**constants, key: middle}) else (inside, middle)
+            )
+        end = _simplest(inside, Fraction(1, 10**6))
+        is_new = end != constants[key] and self._admits({**constants, key: end})
+        return {**constants, key: end} if is_new else None
+
+
+def _is_worse(found: Worst | None, best: Worst | None) -> bool:
+    if found is None or best is None:
+        return found is not None
+    level = best.solution.level
+    return found.solution.level > (
+        level + 3 * _GAP * abs(level) + 1e-9 if level > -math.inf else level
+    )
+
+
+def _simplest(value: Fraction, tolerance: Fraction) -> Fraction:
+    near = (value.limit_denominator(2**bits) for bits in itertools.count())
+    return next(one for one in near if abs(one - value) <= tolerance * abs(value))
+
+
+def _ranks(total: int, lengths: list[int]) -> Iterator[tuple[int, ...]]:
+    """Places in lists of these lengths that add up to the total."""
+    if not lengths:
+        yield from [()] * (total == 0)
+        return
+    for first in range(min(total + 1, lengths[0])):
+        yield from ((first, *rest) for rest in _ranks(total - first, lengths[1:]))

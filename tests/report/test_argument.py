@@ -11,6 +11,7 @@ import pytest
 from verify import *
 from verify.kernel.certificate import Assume, Cite, Combine, Contradiction, Have, Instantiate, Term
 from verify.kernel.checker import check
+from verify.kernel.library import LIBRARY
 from verify.kernel.logic import head, negate
 from verify.kernel.rules import infer
 from verify.kernel.storage import proof_to_json
@@ -20,6 +21,8 @@ from verify.language.typesetting.boxes import mathml
 from verify.prove.search import find_proof
 from verify.report.argument import argument
 from verify.report.derivation import derivation
+from verify.report.facts import spoken
+from verify.report.passages import flattened
 from verify.report.tidying import tidy
 from verify.results import ClaimResult
 
@@ -91,7 +94,7 @@ def test_a_library_fact_is_named_and_its_restatement_is_folded():
     restate = Have(restated, (Contradiction(negate(restated)),))
     terms = Term(number(Fraction(1, 2)), (restated,)), Term(ONE, (), y.node)
     (passage,) = argument(proved(claim(goal), cite, restate, by_sum(goal, *terms)), {}, 9).passages
-    assert plain(passage.sum.summands[0].product) == "12⋅[floor bounds]"
+    assert plain(passage.sum.summands[0].product) == "12⋅[the definition of the floor]"
 
 
 def test_a_proof_that_does_not_end_in_its_goal_says_that_it_is_indirect():
@@ -107,7 +110,7 @@ def test_an_induction_holds_its_base_and_its_step():
     g = recurrence("g", 1, lambda t, g: g + x**2)
     stated = claim(g[t] >= 1)
     told = argument(proved(stated, *find_proof(stated, None)), {}, 10)
-    (induction,) = (p for p in told.passages if "induction" in "".join(map(plain, p.prose)))
+    (induction,) = (p for p in told.passages if "induction" in "".join(map(plain, p.reason)))
     assert [case.label for case in induction.inside] == ["Base.", "Step."]
 
 
@@ -158,3 +161,62 @@ def test_the_derivation_compiles(hostile_derivation, tmp_path):
     command = ["pdflatex", "-no-shell-escape", "-halt-on-error", "-interaction=batchmode", "proof"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
     assert (tmp_path / "proof.pdf").exists()
+
+
+def story(stated):
+    result = proved(stated, *find_proof(stated, None))
+    return result, argument(result, {}, 80)
+
+
+def said(parts):
+    return "".join(map(plain, parts))
+
+
+def test_a_stopping_time_explains_itself_and_the_idea_comes_first():
+    g, ε = sequence("g"), positives("ε")
+    stop = named("τ", first(t, g[t] <= ε))
+    level = recurrence("s", 0, lambda t, s: s + g[t])
+    _, told = story(claim(forall(t <= stop, level[t] >= ε * t)))
+    assert re.match("Show by induction that .*t≤τ⟹st≥εt. The proof draws on", said(told.idea))
+    sums = [passage.sum for passage in flattened(told.passages) if passage.sum]
+    reasons = [said(summand.reasons) for one in sums for summand in one.summands]
+    assert "by the definition of τ, as t+1≤τ" in reasons
+    assert all(reasons)
+    assert "Assume t+1≤τ." in [said(passage.prose) for passage in flattened(told.passages)]
+
+
+def test_arithmetic_is_one_sentence_and_the_outline_counts_on():
+    γ, a = positives("γ a")
+    given = γ < minimum(a, 1) / (3 * exp(2) * n)
+    _, told = story(claim(n * γ <= a, 3 * n * γ <= 1, given=given))
+    assert [passage.label for passage in told.passages] == ["(1)", "(2)"]
+    assert (said(told.passages[0].reason), told.passages[0].inside) == (
+        "by arithmetic, from hypothesis H1",
+        (),
+    )
+
+
+def test_a_sum_of_long_numbers_is_folded_into_a_sentence():
+    goal, share = x**2 + 1 >= 2 * x, Fraction(1234567891234567, 10**19)
+    terms = (Term(number(weight), (), (x - 1).node) for weight in (share, 1 - share))
+    (passage,) = argument(proved(claim(goal), by_sum(goal, *terms)), {}, 10).passages
+    assert said(passage.prose) == "An exact sum of 2 nonnegative terms gives this."
+    assert passage.is_tedious and len(passage.inside[0].sum.summands) == 2
+
+
+def test_a_term_that_vanishes_by_symmetry_says_so():
+    A = matrix("A", n, n)
+    goal, given = inner(u, A @ v) + x**2 >= inner(A @ u, v), symmetric(A)
+    steps = Assume(given.node), by_sum(goal, Term(ONE, (), x.node))
+    result = proved(claim(goal, given=given), *steps)
+    told = argument(result, {}, 10)
+    square, vanishing = told.passages[0].sum.summands
+    assert said(square.reasons) == "a square"
+    assert said(vanishing.reasons).startswith("it is 0, as A")
+    assert "it is 0, as " in derivation(result, told)
+
+
+def test_every_fact_of_the_library_has_a_name_to_say():
+    assert spoken("ceil_bounds") == "the definition of the ceiling"
+    assert spoken("hoeffding_lemma") == "Hoeffding's lemma"
+    assert [name for name in LIBRARY if re.search("_|[<>]=", spoken(name))] == []

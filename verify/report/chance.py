@@ -8,7 +8,7 @@ from verify.kernel.rules import infer
 from verify.language.operators.chance import CHANCE, OUTCOME
 from verify.language.syntax.node import Node
 from verify.language.typesetting.boxes import Line, words
-from verify.report.origins import INTEGRABLE, Origin, Origins
+from verify.report.origins import INTEGRABLE, Origin, Origins, minor
 from verify.report.tidying import TidyFormulas
 
 Prose: TypeAlias = tuple[str | Line, ...]
@@ -56,7 +56,7 @@ def told(step: ChanceStep, origin: Origin, formula: TidyFormulas) -> tuple[Origi
             law = words("the law of ") + formula(fact.args[0])
             return Origin(law), ("By ", law, ", ", formula(_equation(gives[-1])), ".")
         case steps.Draw():
-            return Origin(words("the new draw"), False), (
+            return minor("the new draw"), (
                 "Take a new draw: ",
                 formula(gives[0]),
                 ".",

@@ -5,7 +5,10 @@ from collections.abc import Iterable, Iterator
 from verify.language.typesetting.boxes import Line, latex, latex_text, pieces, width, words
 from verify.language.typesetting.context import definitions, finite_means, ranges, unfolded
 from verify.language.typesetting.layout import formula
-from verify.report.argument import HOW_TO_READ_SUMS, Argument, Passage
+from verify.report.argument import HOW_TO_READ_SUMS, Argument
+from verify.report.chance import Prose
+from verify.report.facts import spoken
+from verify.report.passages import Passage
 from verify.report.sums import WeightedSum
 from verify.report.wording import counted, title
 from verify.results import ClaimResult
@@ -34,13 +37,13 @@ def derivation(result: ClaimResult, told: Argument) -> str:
         parts.append("Assume of the means\n" + _aligned(f"&{_wrapped(line)}" for line in means))
     conclusions = (f"&{_wrapped(formula(part, labels))}" for part in statement.conclusions)
     parts += ["Then\n" + _aligned(conclusions), rf"\subsection*{{{_heading(result)}}}"]
+    parts.append(rf"\emph{{The idea.}} {_sentence(told.idea)}")
     parts += [HOW_TO_READ_SUMS] if told.has_sums else []
     parts += _passages(told.passages, 0)
     if told.left_out:
         parts.append(f"{counted(told.left_out, 'more step')} of the certificate are left out.")
-    parts += [
-        latex_text(f"{fact.name.replace('_', ' ')}: {fact.source}.") for fact in result.library
-    ]
+    if sources := dict.fromkeys(f"{spoken(f.name)} ({f.source})" for f in result.library):
+        parts.append(latex_text(f"The textbook facts that it cites: {'; '.join(sources)}."))
     return "\n\n".join([*parts, r"\end{document}"]) + "\n"
 
 
@@ -52,6 +55,10 @@ def _heading(result: ClaimResult) -> str:
 
 def _inline(line: Line) -> str:
     return rf"$\displaystyle {latex(line)}$"
+
+
+def _sentence(prose: Prose) -> str:
+    return "".join(latex_text(part) if isinstance(part, str) else _inline(part) for part in prose)
 
 
 def _aligned(rows: Iterable[str]) -> str:
@@ -69,11 +76,11 @@ def _wrapped(line: Line) -> str:
 
 def _passages(passages: Iterable[Passage], depth: int) -> Iterator[str]:
     for passage in passages:
-        sentence = passage.prose or ("We have",)
-        prose = (latex_text(p) if isinstance(p, str) else _inline(p) for p in sentence)
+        reason = (", ", *passage.reason, ".") if passage.reason else ()
+        prose = _sentence((*(passage.prose or ["We have"]), *reason))
         label = rf"\textbf{{{passage.label}}} " if passage.label else ""
         rest = _weighted(passage.sum) if passage.sum else ""
-        yield rf"\setlength{{\leftskip}}{{{depth}em}}{label}{''.join(prose)}{rest}"
+        yield rf"\setlength{{\leftskip}}{{{depth}em}}{label}{prose}{rest}"
         yield from _passages(passage.inside, depth + 1)
 
 

@@ -7,14 +7,15 @@ from typing import Any
 
 from markupsafe import Markup
 
+from verify.kernel.library import LIBRARY
 from verify.language.statement import Statement
 from verify.language.syntax.node import Node
 from verify.language.syntax.storage import TableWriter
 from verify.language.typesetting import atoms, context, values
-from verify.language.typesetting.boxes import html
+from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import continuation, formula, laid_out
-from verify.report import review, wording
+from verify.report import facts, review, wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.atoms import tables
 from verify.report.exports import export
@@ -45,7 +46,6 @@ def _drawing(
         link = Link(typeset(relation.args[0]), rest)
     evidence, violation = _macros("evidence.html"), wording.violation_of(claim)
     told = argument(claim, assumed, _MOST_PASSAGES, labels)
-    sides = claim.potential.tree().args if claim.potential else ()
     return Drawing(
         ranges=tuple(map(html, context.ranges(statement.variables, labels))),
         definitions=_definitions(context.definitions(statement.parts, labels)),
@@ -57,9 +57,9 @@ def _drawing(
         link=link,
         witness=str(evidence.witness(claim, statement, labels, violation)) if violation else "",
         residual=html(formula(claim.residual.tree(), labels)) if claim.residual else "",
-        potential=tuple(html(formula(side, labels)) for side in sides),
+        idea=str(_macros("proof.html").prose(told.idea)) if told else "",
         steps=told.steps if told else 0,
-        proof=str(_macros("proof.html").proof(told)) if told else "",
+        proof=str(_macros("proof.html").proof(told, claim.library)) if told else "",
         trials="" if violation else str(evidence.trials(claim, labels)),
         export=export(claim, told),
         statement=review.statement(statement, labels),
@@ -69,6 +69,12 @@ def _drawing(
 
 def _definitions(nodes: Iterable[Node]) -> tuple[str, ...]:
     return tuple(html(line) for node in nodes for line in context.unfolded(node))
+
+
+def _library_clauses(name: str) -> dict[str, list[Line]]:
+    """A fact of the library says for itself which means must be finite."""
+    stated = LIBRARY[name].statement
+    return review.clauses(stated, Labels(*stated.parts), ())
 
 
 def _identity(node: Node) -> str:
@@ -87,6 +93,8 @@ def _macros(template: str) -> Any:
         about=atoms.approximately,
         value=values.value,
         definitions=_definitions,
+        spoken=facts.spoken,
+        clauses=_library_clauses,
     )
     templates.globals.update(
         how_to_read_sums=HOW_TO_READ_SUMS, assignment=values.assignment, tables_of_atoms=tables

@@ -21,19 +21,24 @@ _FINDINGS = {
 }
 
 
-def statement(stated: Statement, labels: Labels) -> Words:
+def clauses(stated: Statement, labels: Labels, means: tuple[Node, ...]) -> dict[str, list[Line]]:
+    """The parts of a statement, under the words that lead into them."""
     defined = context.definitions(stated.parts, labels)
-    clauses = {
+    found = {
         "for all": context.ranges(stated.variables, labels),
         "with": [line for definition in defined for line in context.unfolded(definition)],
         "if": [
             *(formula(part, labels) for part in stated.hypotheses),
-            *context.finite_means(stated.finite_means, stated.parts, labels),
+            *context.finite_means(means, stated.parts, labels),
         ],
         "we have": [formula(part, labels) for part in stated.conclusions],
     }
-    said = (f"{word} {_inline(lines)}" for word, lines in clauses.items() if lines)
-    return Words(stated.claimed_text, "; ".join(said))
+    return {word: lines for word, lines in found.items() if lines}
+
+
+def statement(stated: Statement, labels: Labels) -> Words:
+    parts = clauses(stated, labels, stated.finite_means).items()
+    return Words(stated.claimed_text, "; ".join(f"{w} {_inline(lines)}" for w, lines in parts))
 
 
 def failure(result: ClaimResult, violation: Violation, labels: Labels) -> Words:

@@ -1,16 +1,28 @@
 """Which parts of a certificate a reader would take for granted."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
 from verify.kernel import certificate as steps
 from verify.kernel.certificate import Proof, Step
 from verify.kernel.checker import all_steps
-from verify.kernel.logic import head
+from verify.kernel.logic import gap, has_entries, head, is_comparison
+from verify.kernel.normal_form import Algebra
+from verify.kernel.ratios import Ratio
 from verify.kernel.rules import infer
+from verify.language.analysis.signs import POSITIVE, signs_of
 from verify.language.operators.leaves import ONE
-from verify.language.syntax.node import Node
+from verify.language.syntax.node import Node, walk
+from verify.report.facts import is_elementary
 
 _LINEAR = frozenset({"add", "sub", "neg"})
 _MOST_LINEAR_TERMS = 4
 _OF_LAWS = steps.Separate | steps.Resample | steps.Transfer | steps.Draw
+_CALCULATING = steps.Subdivide | steps.Rewrite | steps.Let | steps.MeanValue
+_PLAIN = steps.Have | steps.Resolve | steps.Contradiction | steps.Obtain | steps.Describe
+_ALGEBRAIC = _LINEAR | {"variable", "mul", "div", "pow", "sqrt"}
+_MOST_READABLE_TERMS, _LONGEST_READABLE_NUMBER = 12, 10**5
 
 
 def side_conditions(proof: Proof) -> frozenset[Node]:
@@ -58,3 +70,101 @@ def _is_linear(term: Node) -> bool:
     return term.op in {"number", "variable"} or (
         term.op in _LINEAR and all(map(_is_linear, term.args))
     )
+
+
+def is_unreadable(terms: tuple[steps.Term, ...]) -> bool:
+    """Whether a sum has the many terms or the long numbers that a solver leaves."""
+    parts = walk(*(part for term in terms for part in (term.weight, term.square)))
+    sizes = (max(abs(p.data.numerator), p.data.denominator) for p in parts if p.op == "number")
+    return len(terms) > _MOST_READABLE_TERMS or max(sizes, default=0) > _LONGEST_READABLE_NUMBER
+
+
+def is_arithmetic(proof: Proof) -> bool:
+    """Whether it is a calculation on real numbers, with no idea that its steps would show."""
+    every = list(all_steps(proof))
+    is_messy = any(
+        isinstance(step, _CALCULATING)
+        or (isinstance(step, steps.Combine) and is_unreadable(step.terms))
+        for step in every
+    )
+    return is_messy and all(map(_is_on_numbers, every))
+
+
+def is_algebraic(step: steps.MeanValue) -> bool:
+    return all(p.op in _ALGEBRAIC or step.variable not in p.free for p in walk(step.term))
+
+
+def _is_on_numbers(step: Step) -> bool:
+    match step:
+        case steps.Cite(source):
+            return isinstance(source, str) and is_elementary(source)
+        case steps.Combine(terms):
+            return not any(term.square.shape for term in terms)
+        case steps.MeanValue():
+            return is_algebraic(step)
+    return isinstance(step, _CALCULATING | _PLAIN)
+
+
+def without_spare_steps(proof: Proof, algebra: Algebra, kept: tuple[Node, ...] = ()) -> Proof:
+    """Search cites a fact at every vector in sight. This drops what then leads nowhere."""
+    return _Uses(algebra, kept).prune(proof)
+
+
+class _Uses:
+    """What the later steps of a proof quote, and the comparisons that they take as evident."""
+
+    def __init__(self, algebra: Algebra, kept: tuple[Node, ...]) -> None:
+        self._algebra, self._quoted, self._evident = algebra, set(kept), set[Node]()
+
+    def prune(self, proof: Proof) -> Proof:
+        kept: list[Step] = []
+        for step in reversed(proof):
+            inference = infer(step)
+            if _is_offered(step, proof[-1]) and not any(map(self._is_wanted, inference.gives)):
+                continue
+            if isinstance(step, steps.Have | steps.Resolve):
+                inner = _Uses(self._algebra, ())
+                step = replace(step, proof=inner.prune(step.proof))
+                self._quoted |= inner._quoted
+                self._evident |= inner._evident
+            needs = {part for need in inference.needs for part in _parts(need)}
+            self._quoted |= needs | {part for fact in inference.uses for part in _parts(fact)}
+            self._evident |= set(filter(is_comparison, needs))
+            kept.append(step)
+        return tuple(reversed(kept))
+
+    def _is_wanted(self, fact: Node) -> bool:
+        if not self._quoted.isdisjoint(parts := list(_parts(fact))):
+            return True
+        own = {gist(part, self._algebra) for part in parts if is_comparison(part)}
+        return any(gist(need, self._algebra) in own for need in self._evident)
+
+
+def _is_offered(step: Step, last: Step) -> bool:
+    if isinstance(step, steps.Cite):
+        # What is evident at the end may be so by the sign of any fact.
+        is_summing = isinstance(step.source, str) and step.source.endswith("sum_over_coordinates")
+        return is_summing or isinstance(last, steps.Combine | steps.Subdivide)
+    if not isinstance(step, steps.Have):
+        return False
+    cites = (s for s in step.proof if isinstance(s, steps.Cite) and not isinstance(s.source, str))
+    return is_comparison(step.proposition) and has_entries(step.proposition) and any(cites)
+
+
+def _parts(fact: Node) -> Iterator[Node]:
+    top = head(fact)
+    yield from (fact, top)
+    for part in top.args if top.op == "and" else ():
+        yield from _parts(part)
+
+
+@lru_cache(maxsize=1 << 12)
+def gist(comparison: Node, algebra: Algebra) -> object:
+    """Equal for comparisons that say the same, up to a positive factor."""
+    difference, allowed = gap(comparison)
+    if signs_of(difference) <= allowed or signs_of(difference).isdisjoint(allowed):
+        return comparison  # the kernel had no need to expand it, and it may be too large
+    content, factors = algebra.form(difference).factors()
+    telling = (f for f in factors if algebra.signs(Ratio.polynomial(f)) != POSITIVE)
+    kind = comparison.op if comparison.op in {"eq", "ne"} else content > 0
+    return kind, frozenset((factor, factors[factor]) for factor in telling)

@@ -58,7 +58,7 @@ class Drawing:
     link: Link | None
     witness: str
     residual: str
-    potential: tuple[str, ...]  # and its bound
+    idea: str
     steps: int
     proof: str
     trials: str

@@ -5,6 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from verify.kernel.certificate import Term
+from verify.kernel.context import Context
 from verify.kernel.logic import gap, head, negate
 from verify.kernel.normal_form import Algebra
 from verify.kernel.ratios import Ratio
@@ -28,6 +29,8 @@ class WeightedSum(NamedTuple):
     total: Line
     summands: tuple[Summand, ...]
     direct: bool
+    # The equations between matrices, such as a symmetry, by which terms of an indirect sum cancel.
+    cancelling: Line = ()
 
 
 def weighted_sum(
@@ -38,7 +41,8 @@ def weighted_sum(
     goals = [term for term in terms if any(origins[fact].is_goal for fact in term.facts)]
     if len({term.facts for term in goals}) != 1 or not _is_plain_goal(goals[0], origins):
         summands = tuple(_summand(term, origins, formula) for term in terms)
-        return WeightedSum(formula(algebra.node(total)), summands, direct=False)
+        left, why = reduced(algebra.node(total), origins, algebra, formula)
+        return WeightedSum(formula(left), summands, False, why)
     goal, others = goals[0], [term for term in terms if term not in goals]
     if goals[1:]:
         multiples = (_form(Term(term.weight, (), term.square), algebra) for term in goals)
@@ -50,9 +54,37 @@ def weighted_sum(
     facts = (head(negate(f)) if origins[f].is_goal else f for f in goal.facts)
     factors = [weight, *map(_slack, facts), _squared(goal.square)]
     summands = tuple(_summand(term, origins, formula) for term in others)
-    if (rest := algebra.node(algebra.form(ZERO) - total)) is not ZERO:
-        summands += (Summand(formula(rest, PRODUCT), ()),)
+    whole = algebra.node(algebra.form(ZERO) - total)
+    rest, why = reduced(whole, origins, algebra, formula)
+    if rest is not ZERO:
+        summands += (Summand(formula(rest, PRODUCT), (_plain_sign(rest, ONE),)),)
+    if why:
+        vanishing = formula(algebra.node(algebra.form(whole - rest)), PRODUCT)
+        summands += (Summand(vanishing, (words("it is 0, as ") + why,)),)
     return WeightedSum(_product(factors, formula, alone=True), summands, direct=True)
+
+
+def reduced(
+    term: Node, origins: Origins, algebra: Algebra, formula: TidyFormulas
+) -> tuple[Node, Line]:
+    """What the branch's equations between matrices leave of a term, and those that changed it."""
+    context, used = Context((), algebra), []
+    for equation in origins.matrix_equations():
+        before = context.algebra
+        context.add(equation)
+        if context.algebra is not before:
+            after = context.algebra.node(context.algebra.form(term))
+            if algebra.form(after - term):
+                term = after
+                used.append(formula(equation))
+    return term, joined(used, words(" and "))
+
+
+def _plain_sign(weight: Node, square: Node) -> Line:
+    """Why a term that holds no fact is not negative."""
+    if square is not ONE:
+        return words("a square")
+    return words("a positive number" if weight.op == "number" else "by the signs of its factors")
 
 
 def _is_plain_goal(term: Term, origins: Origins) -> bool:
@@ -102,6 +134,7 @@ def _summand(term: Term, origins: Origins, formula: TidyFormulas) -> Summand:
         reasons.append(
             formula(head(fact)) if origin.stands_for_fact else words("by ") + origin.name
         )
+    product = _product([*factors, _squared(term.square)], formula)
     return Summand(
-        _product([*factors, _squared(term.square)], formula), tuple(dict.fromkeys(reasons))
+        product, tuple(dict.fromkeys(reasons or [_plain_sign(term.weight, term.square)]))
     )

@@ -58,6 +58,8 @@ def tidy(node: Node) -> Node:
         return left
     if node.op == "mul" and left is ONE:
         return right
+    if node.op == "mul" and left is number(-1) and right.op != "number":
+        return -right
     if node.op == "mul" and ZERO in (left, right) and not node.shape:
         return ZERO
     if node.op == "mul" and left.op == right.op == "number":

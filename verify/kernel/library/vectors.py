@@ -18,7 +18,9 @@ k = variable("k", "index")
 column = A @ make("basis", k, m)
 inequality, summing = Stage.INEQUALITY.on, Stage.SUMMING.on
 
-_summed = partial(fact, source="adding one relation for each of the m >= 1 coordinates")
+_summed = partial(
+    fact, source="adding one relation for each coordinate, of which there is at least one"
+)
 _of_norms = partial(fact, source="the definition of a norm")
 
 FACTS = {

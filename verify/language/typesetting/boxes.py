@@ -33,7 +33,7 @@ _TEXT_LATEX = (
     | {sign: "\\" + sign for sign in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"′": r"\ensuremath{'}", "–": "--", "—": "---", "\n": " ", "\r": " "}
+    | {"′": r"\ensuremath{'}", "–": "--", "—": "---", "“": "``", "”": "''", "\n": " ", "\r": " "}
 )
 _TEXT_SCRIPTS = {"<sub>": r"\textsubscript", "<super>": r"\textsuperscript"}
 _ACCENT_COMMANDS = {mark: name for name, mark in reversed(ACCENTS.items())}

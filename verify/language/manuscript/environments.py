@@ -70,7 +70,7 @@ class Environments:
         def command(expander: Expander, use: Token) -> None:
             expander.insert(use, BEGIN if use.text[1:] == name else END, use.braced(use.made(name)))
 
-        if not self._expander.is_defined(f"\\{name}"):
+        if not any(map(self._expander.is_defined, (f"\\{name}", f"\\end{name}"))):
             self._expander.actions |= {f"\\{name}": command, f"\\end{name}": command}
 
     def _own(self, name: str) -> Macro | None:

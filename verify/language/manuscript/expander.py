@@ -5,7 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeAlias
 
-from verify.language.manuscript.limits import MOST_NESTING, MOST_TOKENS_OF_A_USE, UnreadableError
+from verify.language.manuscript.limits import (
+    MOST_FILE_DEPTH,
+    MOST_NESTING,
+    MOST_TOKENS_OF_A_USE,
+    UnreadableError,
+)
 from verify.language.manuscript.macros import Macro, Meaning, Meanings, filled
 from verify.language.manuscript.records import Place
 from verify.language.manuscript.tokens import Source, Stream, Token, written
@@ -66,6 +71,8 @@ class Expander:
             if not command:
                 return token
             if self._nesting >= MOST_NESTING:
+                # Nothing more comes of the command that led here, or each level would try again.
+                self._allowances[token.origin or token] = None, -1
                 raise UnreadableError("it is nested too deeply")
             self._nesting += 1
             try:
@@ -146,6 +153,8 @@ class Expander:
     def alone(self, source: Source | Sequence[Token]) -> Iterator[None]:
         """Read only this, and then go on where we were."""
         floor, depth = self._floor, len(self.stream.outer)
+        if depth >= MOST_FILE_DEPTH + MOST_NESTING:
+            raise UnreadableError("it is nested too deeply")
         if isinstance(source, Source):
             self.stream.enter(source)
         else:

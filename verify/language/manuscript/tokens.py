@@ -217,10 +217,12 @@ class Stream:
         found: list[Token] = []
         depth = nested = environments = 0
         last, length, following = ending[-1], len(ending), self.source.next
+        # The last brace of an \end{…} is met one level down.
+        level = int(length > 1 and last == "}")
         while token := following():
             text = token.text
             found.append(token)
-            if depth == 0 and text == last:
+            if depth == level and text == last:
                 if nested:
                     nested -= 1
                 elif length == 1 or [token.text for token in found[-length:]] == list(ending):
@@ -228,7 +230,7 @@ class Stream:
             depth += (text == "{") - (text == "}")
             nested += depth == 0 and text == nests
             environments += (text == "\\begin") - (text == "\\end")
-            if depth < 0 or (self.in_math and (environments < 0 or text == PARAGRAPH)):
+            if depth < 0 or (self.in_math and (environments < -level or text == PARAGRAPH)):
                 break
         self.push(found)
         raise UnreadableError(f"its argument has no closing {''.join(ending)}")

@@ -22,23 +22,28 @@ def found(paper):
 
 def test_each_way_to_read_another_file(read, tmp_path):
     files = {
-        "own.cls": r"\RequirePackage{sty/more}\def\a{a}\endinput" + "\n\\def\\a{z}",
+        "own.cls": r"\def\rm{\warn}\RequirePackage{sty/more}\def\a{a}\endinput" + "\n\\def\\a{z}",
         "sty/more.sty": r"\def\b{b}$no$",
         "one.tex": r"$\a$",
         "two.tex": "\n$\\b$",
-        "sub/three.tex": r"\documentclass[../main]{subfiles}\begin{document}\input{c}\end{document}$no$",
-        "sub/c.tex": "$c$",
+        "sub/three.tex": MAIN.replace("article", "subfiles") % r"\input{c}" + "$no$",
+        "sub/c.tex": r"$\rm c$",
         "far/four.tex": r"\subimport{on/}{d}",
         "far/on/d.tex": "$d$",
     }
     body = r"\input one \include{two}\subfile{sub/three}\import{far/}{four}$e$"
     paper = read(body, files=files, document_class="own")
     assert found(paper) == [
-        *[("a", "one.tex:1"), ("b", "two.tex:2"), ("c", "sub/c.tex:1")],
+        *[("a", "one.tex:1"), ("b", "two.tex:2"), (r"\rm c", "sub/c.tex:1")],
         *[("d", "far/on/d.tex:1"), ("e", "main.tex:3")],
     ]
     assert paper.problems == ()
     assert set(paper.files) == {tmp_path / name for name in ["main.tex", *files]}
+
+
+def test_an_input_may_be_named_from_the_top_of_a_project(read, tmp_path):
+    paper = read(f"\\input{{{tmp_path.name}/one}}", files={"one.tex": "$x$"})
+    assert (found(paper), paper.problems) == ([("x", "one.tex:1")], ())
 
 
 def test_nothing_outside_the_folder_is_read(tmp_path):

@@ -149,8 +149,8 @@ def test_any_mixture_of_commands_is_read_without_a_crash(read):
         r"\newtheorem \newenvironment \section \ref \input \text \frac \edef \item \verb \ifcase "
         r"\NewDocumentCommand \foreach \setcounter \value \the \title \ifthenelse \resizebox % \' "
         r"\begin{lemma} \end{lemma} \begin{restatable} \begin{subequations} \DeclareOption \unless"
-    ).split()
+    )
     chance = random.Random(0)
     for _ in range(30):
-        paper = read(" ".join(chance.choices(words, k=40)))
+        paper = read(" ".join(chance.choices(words.split(), k=40)))
         assert all(formula.place.line >= 3 for formula in paper.formulas)

@@ -35,7 +35,8 @@ def test_a_statement_has_its_title_label_place_and_body(read):
 
 def test_counters_are_shared_and_reset_by_sections_and_appendices(read):
     lem, thm, rem = env("lem"), env("thm"), env("rem")
-    body = rf"\section{{A}}{lem}{thm}{rem}\section*{{B}}{lem}\section{{C}}{lem}\appendix\section{{D}}{thm}"
+    body = rf"\section{{A}}{lem}{thm}{rem}\section*{{B}}{lem}\section{{C}}{lem}"
+    body += rf"\appendix\section{{D}}{thm}"
     assert headings(read(body, THEOREMS)) == [
         *["Lemma 1.1", "Theorem 1.2", "Remark", "Lemma 1.3", "Lemma 2.1", "Theorem A.1"]
     ]

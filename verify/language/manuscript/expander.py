@@ -14,7 +14,7 @@ from verify.language.manuscript.limits import (
 from verify.language.manuscript.macros import Macro, Meaning, Meanings, filled
 from verify.language.manuscript.records import Place
 from verify.language.manuscript.tokens import Source, Stream, Token, written
-from verify.language.manuscript.vocabulary import FIXED, FIXED_IN_PROSE, standard
+from verify.language.manuscript.vocabulary import FIXED, FIXED_IN_PROSE, FONTS, standard
 
 STAND_IN = "(built in)"
 # Takes its arguments from the stream. A token that it returns is handed on.
@@ -130,6 +130,8 @@ class Expander:
     def define(self, name: str, meaning: Meaning, *, is_global: bool = False) -> None:
         is_global, self.is_global = is_global or self.is_global, False
         source, before = self.stream.source, self.meanings.table.get(name)
+        if name in FONTS and source.place.file.endswith(".cls"):
+            return
         if name[0] != "\\" or (name in FIXED and source.place.file != STAND_IN):
             return
         if isinstance(meaning, Macro) and meaning.home == "paper" and source.is_style:

@@ -64,6 +64,10 @@ class Inputs:
 
     def _find(self, use: Token, *names: str) -> tuple[str, str] | None:
         bases = (self._bases.get(use.place.file, self._home), self._home, "")
+        # A project on Overleaf names files from its top, which may lie above the paper's folder.
+        own = self._folder.root.parts
+        above = ["/".join(own[-count:]) + "/" for count in (1, 2, 3)]
+        names += tuple(n.removeprefix(top) for n in names for top in above if n.startswith(top))
         paths = (posixpath.normpath(posixpath.join(base, name)) for name in names for base in bases)
         refusal = None
         for path in dict.fromkeys(paths):

@@ -39,6 +39,8 @@ FIXED = commands(
     "appendix appendices frontmatter mainmatter backmatter DeclareMathOperator newif "
     "AtBeginDocument"
 )
+# A class redefines these only to choose a font, or to warn that they are old.
+FONTS = commands("rm bf it sf tt sc sl cal")
 # In a formula, an author may well use one of these names for something else.
 FIXED_IN_PROSE = (
     REFERENCES

@@ -26,10 +26,11 @@ _FEW_FACTS_WORK = 1000
 _REGIONS_SHARE = 0.7
 
 
-def refute_scalars(branch: Branch, budget: Budget) -> Proof | None:
-    from verify.prove.scalar import refute
+def refute_scalars(branch: Branch, budget: Budget, *, whole: bool = False) -> Proof | None:
+    """With `whole`, the branch is a claim about numbers, and not a part of a larger search."""
+    from verify.prove.scalar import refute, refute_claim
 
-    return refute(branch, budget)
+    return (refute_claim if whole else refute)(branch, budget)
 
 
 class Closing:

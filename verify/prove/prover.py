@@ -43,12 +43,14 @@ class Prover:
         *,
         guided: bool = False,
         for_side_condition: bool = False,
+        scalar_claim: bool = False,
         theories: Sequence[Theory] = THEORIES,
     ) -> None:
         self.budget, self.cites, self.hinted = budget, cites, hinted
         # Whether the author gave steps or claims, from which a goal may follow by arithmetic.
         self._is_guided = guided or bool(cites)
         self._for_side_condition, self.theories = for_side_condition, theories
+        self._is_scalar = scalar_claim
 
     @property
     def leader(self) -> "Prover":
@@ -82,7 +84,9 @@ class Prover:
                     return self.using(others).refute(branch)
                 return proof and prune(branch.context, proof)
         if not self.cites and is_scalar_problem(list(branch.facts)):
-            return self._from_steps(branch) or refute_scalars(branch, self.budget)
+            return self._from_steps(branch) or refute_scalars(
+                branch, self.budget, whole=self._is_scalar
+            )
         proof = self._by_logic(branch.fork(), _GUARD_DEPTH, thorough=True)
         return proof and prune(branch.context, proof)
 

@@ -97,12 +97,13 @@ class _Search:
         self._for_potentials = Budget(budget.work, budget.deadline)
 
         self._is_guided = any(hint.sort is Sort.TRUTH for hint in claim.hints)
+        self._is_scalar = is_scalar_problem(claim.statement.parts)
 
     def prover(self, work: float = ATTEMPT_WORK) -> Prover:
         hinted = [hint for hint in self.claim.hints if hint.sort is Sort.VALUE]
         cites = [cited.statement for cited in self.claim.cites]
         budget = self.budget.share(work * max(1, self.claim.effort))
-        return Prover(budget, cites, hinted, guided=self._is_guided)
+        return Prover(budget, cites, hinted, guided=self._is_guided, scalar_claim=self._is_scalar)
 
     def run(self) -> Proof | None:
         statement, branch = self.claim.statement, self.branch

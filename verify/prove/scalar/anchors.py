@@ -110,13 +110,14 @@ def contacts(case: Case, name: Node, term: Node, slope: Node) -> Iterator[Ratio]
             if not (sign := sign_of(at(slope, middle))):
                 break
             low, high = (middle, high) if sign > 0 else (low, middle)
-        for guess in _closed_forms(middle):
+        for guess in closed_forms(middle):
             if sign_of(at(term, at(guess, middle))) == 0:
                 yield case.algebra.form(guess)
                 break
 
 
-def _closed_forms(place: Ball) -> Iterator[Node]:
+def closed_forms(place: Ball, bits: int = 42) -> Iterator[Node]:
+    """Guesses at a number that is known to this many bits."""
     root_sign = 1 if place > 0 else -1
     for value, build in (
         (place, lambda r: r),
@@ -127,6 +128,8 @@ def _closed_forms(place: Ball) -> Iterator[Node]:
         (place.log(), lambda r: make("exp", r)),
     ):
         if value.is_finite() and abs(value) < 2**40:
-            near, error = fraction_of(value), Fraction(1, 2**42)
-            if (simple := simplest_between(near - error, near + error)).denominator < 2**16:
+            near, error = fraction_of(value), Fraction(1, 2**bits)
+            if (simple := simplest_between(near - error, near + error)).denominator < 2 ** (
+                8 * bits // 21
+            ):
                 yield build(number(simple))

@@ -58,9 +58,13 @@ class Case:
         self.disjunctions: tuple[Node, ...] = ()
         # The names of the moves that led here, so that none is repeated for ever.
         self.history: tuple[str, ...] = ()
+        # Whether an equation such as abc = 1 is left unsolved, as solving it hides a symmetry.
+        self.keeps_levels = False
+        # Called whenever work is spent, so that another search can take a turn.
+        self.pause: Callable[[], None] = lambda: None
         # A target, and the denominators that were cleared to reach it.
         self.cleared = self.target, UNIT
-        self._strategy, self._depth, self._choices = strategy, 0, 0
+        self.strategy, self._depth, self._choices = strategy, 0, 0
         self._samples: tuple[object, Domain] | None = None
         self._known: tuple[object, Context] | None = None
 
@@ -95,6 +99,7 @@ class Case:
     def spend(self, work: float) -> None:
         if not self.budget.spend(work):
             raise StuckError
+        self.pause()
 
     def fork(self, branch: Branch | None = None) -> Case:
         child = copy(self)
@@ -106,7 +111,7 @@ class Case:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise StuckError
-        return self._strategy(self)
+        return self.strategy(self)
 
     def attempt(self, method: Method, share: float = 1.0) -> Proof | None:
         """The whole proof, if a method completes it with this share of the remaining budget."""
@@ -124,14 +129,14 @@ class Case:
 
     def close(self, step: Step) -> Proof:
         self.spend(1)
-        if (proof := self.branch.close(step, self._refute_in_domain)) is None:
+        if (proof := self.branch.close(step, self.refute_in_domain)) is None:
             raise StuckError
         return proof
 
     def apply(self, step: Step) -> tuple[Node, ...]:
         """Take a step, proving what it needs from the domain. Returns the facts that it gives."""
         self.spend(1)
-        if not self.branch.apply(step, self._refute_in_domain):
+        if not self.branch.apply(step, self.refute_in_domain):
             raise StuckError
         return infer(step).gives
 
@@ -148,13 +153,13 @@ class Case:
 
     def have(self, proposition: Node, refute: Callable[[Branch], Proof | None]) -> Constraint:
         self.spend(1)
-        if not self.branch.have(proposition, refute, self._refute_in_domain):
+        if not self.branch.have(proposition, refute, self.refute_in_domain):
             raise StuckError
         return Constraint.of(self.algebra, proposition)
 
     def lemma(self, proposition: Node, method: Method | None = None) -> Constraint:
         """Prove a comparison from the domain alone: its negation is the target for `method`."""
-        return self.have(proposition, partial(self._refute_in_domain, method=method))
+        return self.have(proposition, partial(self.refute_in_domain, method=method))
 
     def try_lemma(self, form: Ratio, signs: Signs, work: float = inf) -> Constraint | None:
         """Add a sign to the domain if it can be proved, leaving some budget for other ways."""
@@ -292,16 +297,17 @@ class Case:
         sides = constraint.fact.args if constraint.fact else ()
         return bool(sides) and own.issuperset(u for side in sides for u in unknowns_of(side))
 
-    def _refute_in_domain(self, branch: Branch, method: Method | None = None) -> Proof:
+    def refute_in_domain(self, branch: Branch, method: Method | None = None) -> Proof:
+        """Refute a branch's own assumption without this case's target."""
         child = self.fork(branch)
         child.aim_at(child.read(list(branch.goal)))
         return (method or Case.finish)(child)
 
-    def refute_alongside(self, branch: Branch) -> Proof:
+    def refute_alongside(self, branch: Branch, method: Method | None = None) -> Proof:
         """Refute a branch's own assumption together with all of this case."""
         child = self.fork(branch)
         child.include(child.read(list(branch.goal)))
-        return child.finish()
+        return (method or Case.finish)(child)
 
 
 def declared(names: Iterable[Node], case: Case) -> tuple[Constraint, ...]:

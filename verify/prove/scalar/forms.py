@@ -160,3 +160,32 @@ def as_linear(algebra: Algebra, form: Ratio, unknown: Node) -> tuple[Ratio, Rati
     if parts is None or len(parts) != 2:
         return None
     return parts[1], algebra.reduce(-parts[0] / parts[1])
+
+
+def by_degree(algebra: Algebra, form: Ratio) -> dict[int, Ratio]:
+    """The homogeneous parts of the numerator, by their degree in the atoms that vary."""
+    groups: dict[int, list[tuple[Monomial, Fraction]]] = {0: []} if not form else {}
+    for monomial, coefficient in form.numerator:
+        degree = sum(power for atom, power in monomial if algebra.nodes[atom].free)
+        groups.setdefault(degree, []).append((monomial, coefficient))
+    return {degree: Ratio.polynomial(terms) for degree, terms in groups.items()}
+
+
+def summands(node: Node) -> list[Node]:
+    """The terms of a sum as it is written, with its signs and constant factors spread over them."""
+    if node.op == "add":
+        return [term for arg in node.args for term in summands(arg)]
+    if node.op in {"sub", "neg"}:
+        kept = summands(node.args[0]) if node.op == "sub" else []
+        return kept + [-term for term in summands(node.args[-1])]
+    if node.op in {"mul", "div"} and not unknowns_of(node.args[1]):
+        return [node.with_args([term, node.args[1]]) for term in summands(node.args[0])]
+    if node.op == "mul" and not unknowns_of(node.args[0]):
+        return [node.args[0] * term for term in summands(node.args[1])]
+    return [node]
+
+
+def roots_in(algebra: Algebra, form: Ratio) -> list[int]:
+    """The form's own atoms that are roots of something that varies."""
+    nodes = {atom: algebra.nodes[atom] for atom in form.atoms if atom in algebra.powers}
+    return [atom for atom, node in nodes.items() if is_root(node) and unknowns_of(node)]

@@ -71,10 +71,11 @@ def split_argument(case: Case, atom: Node, parts: Node) -> None:
 
 def solve_for(case: Case, atom: Node, equations: tuple[Node, ...]) -> None:
     """Rewrite with the first equation that is linear in the atom, with a constant coefficient."""
-    if equations[0].args[0] is atom:
+    form, (left, right) = case.algebra.form(atom), equations[0].args
+    # The law of the reciprocal has atan(1) on both sides.
+    if left is atom and set(form.atoms).isdisjoint(case.algebra.form(right).atoms):
         case.rewrite(equations[0])
         return
-    form = case.algebra.form(atom)
     for law in case.read(equations):
         if slope := dict(law.form.numerator).get(form.numerator[0][0]):
             equation = equal(atom, case.algebra.node(form - law.form / Ratio.of(slope)))

@@ -1,17 +1,19 @@
 """Steps that lose nothing: solving equations, cancelling factors and eliminating bystanders."""
 
+from collections.abc import Container
 from fractions import Fraction
 from math import floor
 
 from verify.kernel.ratios import Ratio, single
 from verify.language.analysis.signs import NEGATIVE, NONNEGATIVE, NONZERO, NOUGHT, POSITIVE, Signs
-from verify.language.syntax.node import equal, number
+from verify.language.syntax.node import Node, equal, number
 from verify.language.syntax.shapes import is_integer
 from verify.prove.scalar.case import Case
 from verify.prove.scalar.constraint import Constraint, order
 from verify.prove.scalar.forms import (
     UNIT,
     as_linear,
+    by_degree,
     common_unit,
     complexity,
     factors_of,
@@ -118,11 +120,18 @@ def _is_unknown(case: Case, form: Ratio) -> bool:
     return case.algebra.only_atom(form) in unknowns(case.algebra, form)
 
 
-def _solve_equation(case: Case) -> bool:
+def solve_equation(case: Case, wanted: Container[Node] | None = None) -> bool:
+    """Solve an equation for an unknown in which it is linear, or for a wanted one."""
     algebra, names = case.algebra, case.unknowns
     options = []
     for equation in (c for c in case.constraints if c.signs == NOUGHT):
-        for name in unknowns(algebra, equation.form):
+        own = unknowns(algebra, equation.form)
+        may_keep = case.keeps_levels and wanted is None and own[1:]
+        if may_keep and max(by_degree(algebra, equation.form)) > 1:
+            continue
+        for name in own:
+            if wanted is not None and name not in wanted:
+                continue
             line = as_linear(algebra, equation.form, name)
             inside_another = any(name is not other and name in other.free for other in names)
             if line is None or inside_another or 0 in case.signs(line[0]):
@@ -248,7 +257,7 @@ def _resolvent(
 _MOVES = (
     _drop_redundant,
     _clear_equation,
-    _solve_equation,
+    solve_equation,
     _sharpen,
     _remove_lone_root,
     _split_products,

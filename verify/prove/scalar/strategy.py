@@ -1,6 +1,6 @@
 """The order in which the methods are tried: those that lose nothing, then the cheap ones."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from verify.kernel.certificate import Contradiction, Proof
@@ -22,7 +22,7 @@ from verify.prove.scalar.simplification import false_constraint, simplify
 from verify.prove.scalar.variables import by_euler_substitution, by_inversion, by_scaling
 
 # Each method comes with the share of the remaining budget that it may use.
-_Attempts = Iterator[tuple[Method, float]]
+Attempts = Iterator[tuple[Method, float]]
 
 _by_few_products = partial(by_products, most_columns=120)
 _by_many_products = partial(by_products, most_columns=2500)
@@ -32,8 +32,8 @@ _by_few_bounds = partial(by_library_bounds, thorough=False)
 _MOST_SUBDIVIDED = 3
 
 
-def solve(case: Case) -> Proof:
-    """Close the case, or raise StuckError."""
+def solve(case: Case, methods: Callable[[Case], Attempts] | None = None) -> Proof:
+    """Close the case, or raise StuckError. Once it is simplified, the methods are tried in turn."""
     while True:
         case.spend(0.5 + len(case.domain) / 8)
         if (absurd := false_constraint(case)) is not None:
@@ -45,7 +45,7 @@ def solve(case: Case) -> Proof:
                 return proof
             splitting.split_disjunction(case)
         elif (parts := retargeting.independent_parts(case)) is not None:
-            return _first_of(case, ((method, 0.9) for method in parts))
+            return first_of(case, ((method, 0.9) for method in parts))
         elif not case.unknowns and (proof := case.attempt(by_subdivision)):
             return proof
         elif models := case.samples.models(case.target):
@@ -55,7 +55,7 @@ def solve(case: Case) -> Proof:
         elif proof := case.attempt(_by_few_products):
             return proof
         elif not _prepare(case):
-            return _first_of(case, _methods(case))
+            return first_of(case, (methods or _methods)(case))
 
 
 def _prepare(case: Case) -> bool:
@@ -74,14 +74,14 @@ def _prepare(case: Case) -> bool:
     return moved or any(split(case) for split in splits)
 
 
-def _first_of(case: Case, attempts: Iterable[tuple[Method, float]]) -> Proof:
+def first_of(case: Case, attempts: Iterable[tuple[Method, float]]) -> Proof:
     for method, share in attempts:
         if proof := case.attempt(method, share):
             return proof
     raise StuckError
 
 
-def _methods(case: Case) -> _Attempts:
+def _methods(case: Case) -> Attempts:
     count = len(case.unknowns)
     yield retargeting.by_empty_domain, 0.4
     yield retargeting.by_contraposition, 0.5
@@ -96,7 +96,7 @@ def _methods(case: Case) -> _Attempts:
         yield partial(by_subdivision, depth=280 if count == 1 else 14), 0.9
 
 
-def _algebraic_methods(case: Case, lone: bool) -> _Attempts:
+def _algebraic_methods(case: Case, lone: bool) -> Attempts:
     if lone:
         yield by_squaring, 0.5
     yield _by_few_squares, 0.5
@@ -112,7 +112,7 @@ def _algebraic_methods(case: Case, lone: bool) -> _Attempts:
     yield _by_many_squares, 0.9
 
 
-def _analytic_methods(case: Case, lone: bool) -> _Attempts:
+def _analytic_methods(case: Case, lone: bool) -> Attempts:
     algebra = case.algebra
     functions = transcendentals(algebra, case.target.form)
     atoms = [algebra.nodes[atom] for atom in case.target.form.atoms]

@@ -24,9 +24,9 @@ from verify.prove.scalar.samples import sign_of
 _MOST_SCALED = 4
 
 
-def _change(
+def change(
     case: Case, old: Node, domain: str, value: Node, inverse: Callable[[Node], Node]
-) -> None:
+) -> Node:
     """Name `value`, and write the unknown `old` as `inverse` of that name."""
     new = case.let("u", domain, value)
     equation = equal(old, inverse(new))
@@ -37,6 +37,7 @@ def _change(
 
     case.lemma(equation, by_definition)
     case.rewrite(equation)
+    return new
 
 
 def by_scaling(case: Case) -> Proof:
@@ -62,7 +63,7 @@ def by_scaling(case: Case) -> Proof:
         for name, weight in moving:
             if name is not pivot:
                 unit = pivot if weight == own else 1 / pivot
-                _change(case, name, "real", name / unit, unit.__mul__)
+                change(case, name, "real", name / unit, unit.__mul__)
         return case.finish()
     raise StuckError
 
@@ -104,10 +105,10 @@ def by_inversion(case: Case, tight_only: bool = True) -> Proof:
     name, side = found
     case.history += ("inversion",)
     if make("exp", name) in transcendentals(algebra, case.target.form):
-        _change(case, name, "positive", make("exp", -side * name), lambda u: -side * make("log", u))
+        change(case, name, "positive", make("exp", -side * name), lambda u: -side * make("log", u))
     else:
         case.assume(algebra.form(side * name), POSITIVE)
-        _change(case, name, "positive", side / name, lambda u: side / u)
+        change(case, name, "positive", side / name, lambda u: side / u)
     return case.finish()
 
 
@@ -126,7 +127,7 @@ def by_euler_substitution(case: Case) -> Proof:
     if not found:
         raise StuckError
     for name, (root, shift, rest) in found.items():
-        _change(case, name, "positive", name + shift + root, partial(_from_euler, shift, rest))
+        change(case, name, "positive", name + shift + root, partial(_from_euler, shift, rest))
     return case.finish()
 
 

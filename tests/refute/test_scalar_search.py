@@ -16,7 +16,8 @@ def attack(text):
     statement = read_statement(claim, given, integers)
     findings = search(Claim(statement), Options(seed=1, trials=40))
     if findings.violation:
-        assert certify(statement, findings.violation.witness).violation == findings.violation
+        found = findings.violation
+        assert certify(statement, found.witness, (), found.closed_forms).violation == found
     return findings
 
 
@@ -121,14 +122,31 @@ def test_a_violation_outranks_an_undefined_point():
 
 @pytest.mark.slow
 def test_a_failure_with_no_rational_witness_is_not_called_tested():
-    findings = attack("x > 0; x^2 == 2")
+    findings = attack("x < 0; x^5 + x == 3")
     assert findings.outcome == "none"
     assert "could not be certified" in findings.cause
 
 
 def test_an_irrational_tie_gets_a_warning():
-    (warning,) = attack("log(x) < x/e; x > 0").warnings
-    assert "2.718281828" in warning
+    (warning,) = attack("(x^5 + x - 3)^2 > 0").warnings
+    assert "1.132997566" in warning
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome", "form"),
+    [
+        ("log(x) < x/e; x > 0", "refuted", "exp(1)"),
+        ("x > 0; x^2 == 2", "refuted", "-sqrt(2)"),
+        ("sin(x) > 0; x > 0; x <= pi", "refuted", "pi"),
+        ("(x^2 - x - 1)^2 > 0; x > 0", "refuted", "(1 + sqrt(5))/2"),
+        ("tan(x)^2 >= 0; 1 < x; x < 2", "undefined", "pi/2"),
+    ],
+)
+def test_a_witness_may_be_a_closed_form(text, outcome, form):
+    findings = attack(text)
+    assert (findings.outcome, findings.violation.witness) == (outcome, {})
+    assert findings.violation.closed_forms["x"].text == form
+    assert not findings.warnings and not findings.cause
 
 
 def test_an_irrational_definition_is_left_out_of_the_witness():

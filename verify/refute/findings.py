@@ -8,7 +8,10 @@ where the conclusion fails.
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
+
+from verify.language.syntax.node import Node
+from verify.language.syntax.storage import TableReader, TableWriter
 
 # Exact rationals as strings, keyed by declared name. Vectors and sequences are lists, and matrices
 # lists of rows. A function, norm, operator or law is {"family": name, **parameters}.
@@ -57,6 +60,27 @@ class Obligation:
 
 
 @dataclass(frozen=True)
+class Formula:
+    text: str
+    # A table of terms, as in a stored statement. The last row is the formula.
+    terms: list[Any]
+
+    @classmethod
+    def of(cls, tree: Node) -> Self:
+        table = TableWriter()
+        table.add(tree)
+        return cls(str(tree), table.rows)
+
+    def tree(self) -> Node:
+        return TableReader(self.terms).node(len(self.terms) - 1)
+
+
+@dataclass(frozen=True)
+class ClosedForm(Formula):
+    """An irrational value of a witness, such as pi/2."""
+
+
+@dataclass(frozen=True)
 class Violation:
     """A certified failure at a point that certainly meets every hypothesis."""
 
@@ -81,6 +105,8 @@ class Violation:
     trusted: tuple[str, ...] = ()
     origin: Origin = "found"
     obligation: Obligation | None = None
+    # By name, the values that are formulas. `witness` leaves those variables out.
+    closed_forms: Mapping[str, ClosedForm] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from verify.language.syntax.record import Sort
 from verify.language.syntax.substitution import substitute
 from verify.language.user_family import UserFamily
 from verify.refute.attacks.chords import rationalise_suspects
+from verify.refute.attacks.closed_forms import try_pinned, try_suspects
 from verify.refute.attacks.descent import Lead, descend
 from verify.refute.attacks.endless import refute_by_proof, try_formulas
 from verify.refute.attacks.integers import search_integers
@@ -133,7 +134,7 @@ class _Search:
         tallied = self._tally.report(self._findings)
         return replace(
             tallied,
-            violation=state.catch and state.catch.violation,
+            violation=state.catch.violation if state.catch else state.irrational,
             screened=state.screened,
             admissible_point=state.admissible_point,
             cause=self._cause(),
@@ -170,6 +171,7 @@ class _Search:
             self._try_harder(cells, spare)
         self._prefer_enumeration(cells)
         rationalise_suspects(state)
+        try_suspects(state)
         self._finish(cells, _FAMILIES_TRIED if first_shard else 0)
         for by_proof in (refute_by_proof, try_formulas):
             if first_shard and not state.verdict_is_known:
@@ -232,11 +234,13 @@ class _Search:
         if claim.witness:
             stored.insert(0, ("pinned", claim.witness))
         for origin, witness in stored:
+            if state.settled:
+                return
             try:
-                point = witnesses.read(claim.statement, witness, state.families)
-                if state.settled:
-                    return
-                problem = self._recheck(point, origin)
+                problem = try_pinned(state) if origin == "pinned" else None
+                if problem is None:
+                    point = witnesses.read(claim.statement, witness, state.families)
+                    problem = self._recheck(point, origin)
             except witnesses.MalformedError as error:
                 problem = str(error)
             if problem and origin == "pinned":
@@ -270,7 +274,7 @@ class _Search:
 
     def _cause(self) -> str:
         state, tally, late = self._state, self._tally, self._findings.timed_out
-        if state.catch is None and (state.suspects or state.unconfirmed):
+        if not (state.catch or state.irrational) and (state.suspects or state.unconfirmed):
             return state.unconfirmed or SEEMS_TO_FAIL
         if tally.counted >= self._wanted or (late and tally.counted):
             return ""

@@ -124,6 +124,7 @@ def inputs(violation: Violation) -> dict[str, Any]:
     return {
         **violation.witness,
         **{n: v for n, v in violation.at.items() if n not in violation.witness},
+        **{name: form.text for name, form in violation.closed_forms.items()},
     }
 
 

@@ -7,15 +7,14 @@ so the same claims, seed and options give the same file, but for `reused`.
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, TypeAlias, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 from verify.language import notebook
 from verify.language.statement import Statement
-from verify.language.syntax.node import Node
 from verify.language.syntax.storage import TableReader, TableWriter
 from verify.language.typesetting.boxes import Line
 from verify.language.user_family import UserFamily
-from verify.refute.findings import DEFAULT_DIGITS, Findings, Witness
+from verify.refute.findings import DEFAULT_DIGITS, Findings, Formula, Witness
 
 FORMAT = 1
 
@@ -56,28 +55,12 @@ class LibraryFact:
 
 
 @dataclass(frozen=True)
-class _Formula:
-    text: str
-    # A table of terms, as in a stored statement. The last row is the formula.
-    terms: list[Any]
-
-    @classmethod
-    def of(cls, tree: Node) -> Self:
-        table = TableWriter()
-        table.add(tree)
-        return cls(str(tree), table.rows)
-
-    def tree(self) -> Node:
-        return TableReader(self.terms).node(len(self.terms) - 1)
-
-
-@dataclass(frozen=True)
-class Residual(_Formula):
+class Residual(Formula):
     """What is left of a failed identity's left side minus its right. It decides nothing."""
 
 
 @dataclass(frozen=True)
-class Potential(_Formula):
+class Potential(Formula):
     """potential ≤ bound, which search found and the certificate proves by induction."""
 
 
@@ -175,9 +158,16 @@ class ClaimResult:
     def stated(self) -> Statement:
         return Statement.from_json(self.statement)
 
+    @property
+    def point(self) -> Witness | None:
+        """The witness, with the text of each value that is a closed form."""
+        forms = self.findings.violation.closed_forms if self.findings.violation else {}
+        texts = {name: form.text for name, form in forms.items()}
+        return None if self.witness is None else {**self.witness, **texts}
+
     def _typeset(self) -> Iterable[Line]:
         heading = f"{self.title or self.id}: {self.verdict}"
-        return notebook.stated(heading, self.stated(), self.witness)
+        return notebook.stated(heading, self.stated(), self.point)
 
     def _repr_html_(self) -> str:
         return notebook.as_html(self._typeset())

@@ -48,6 +48,7 @@ _SHOWN_OF_A_VIOLATION = (
     "gap",
     "trusted",
     "obligation",
+    "closed_forms",
 )
 
 
@@ -196,7 +197,7 @@ def _certified(
     from verify.run.obligations import accept
 
     if stored.obligation is None:
-        return certify(statement, stored.witness, families)
+        return certify(statement, stored.witness, families, stored.closed_forms)
     failing = stored.conclusion if stored.obligation.covers_conclusion else None
     check = partial(accept, certificate=stored.obligation.certificate)
     try:

@@ -31,7 +31,7 @@ def evidence(result: ClaimResult) -> str:
     """One line on what the verdict rests on."""
     if result.verdict in FALSIFIED:
         label = FullText(*result.stated().parts).of_variable
-        point = ", ".join(f"{label(n)} = {_value(v)}" for n, v in (result.witness or {}).items())
+        point = ", ".join(f"{label(n)} = {_value(v)}" for n, v in (result.point or {}).items())
         violation = result.findings.violation
         if violation and violation.obligation and violation.obligation.text:
             return f"at {point}, with a kernel certificate" if point else "by a kernel certificate"

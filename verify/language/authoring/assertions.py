@@ -23,6 +23,7 @@ from verify.language.errors import NotDifferentiableError, StatementError
 from verify.language.operators.leaves import TRUE
 from verify.language.statement import Statement, implicit_hypotheses
 from verify.language.syntax.node import Node, walk
+from verify.language.syntax.storage import TableWriter
 from verify.language.user_family import UserFamily
 
 Propositions: TypeAlias = "Expression | Iterable[Propositions]"
@@ -137,7 +138,7 @@ def erratum(
         raise StatementError(f"a repair is a claim, not {repair!r}.")
     if witness and not isinstance(witness, Mapping):
         raise StatementError(f"a witness gives values by name, as in {{x: 1}}, not {witness!r}.")
-    pinned = witness and {_name_in(stated, key): _stored(value) for key, value in witness.items()}
+    pinned = witness and {_name_in(stated, key): _pinned(value) for key, value in witness.items()}
     along = tuple(_name_in(stated, variable) for variable in flatten(boundary))
     return _amended(stated, kind="erratum", repair=repair, witness=pinned, boundary=along)
 
@@ -159,6 +160,16 @@ def _name_in(stated: Claim, key: object) -> str:
             f"{key} is not a variable of this claim, which has {', '.join(names)}."
         )
     return str(key)
+
+
+def _pinned(value: Any) -> Any:
+    """A variable's own value may also be a closed form, such as pi / 2."""
+    node = value.node if isinstance(value, Expression) else None
+    if node is None or node.op == "number" or node.free or node.shape:
+        return _stored(value)
+    table = TableWriter()
+    table.add(node)
+    return {"text": str(node), "terms": table.rows}
 
 
 def _stored(value: Any) -> Any:

@@ -13,6 +13,7 @@ import numpy as np
 from verify.enclosure import real
 from verify.refute.approximate import judging
 from verify.refute.approximate.lenient import Lenient
+from verify.refute.attacks.closed_forms import try_point
 from verify.refute.attacks.descent import Lead
 from verify.refute.attacks.landmarks import landmarks_of
 from verify.refute.attacks.line_scans import Spot, free_rows, locate
@@ -34,7 +35,7 @@ _MODERATE, _BLUR = 1e-6, Fraction(1, 10**95)
 _WORK_TO_LOCATE, _WORK_TO_POLISH, _WORK_FAR_OUT = 2e5, 3e5, 1.5e5
 _IRRATIONAL = (
     "Near {} the claim seems to fail at one irrational point, by a tie or a pole. "
-    "A witness must be rational, so this is not certified."
+    "No closed form was certified there, so it is no witness."
 )
 
 
@@ -108,6 +109,7 @@ def _go_deep(search: SearchState, cell: Cell, spots: list[Spot], best: Array) ->
         if columns:
             examine(search, cell, np.array(columns, object).T, until_settled=True)
         if search.catch is None:
+            try_point(search, cell, exact)
             _warn_of_irrational_failure(search, cell, exact, spot.rows)
 
 
@@ -123,11 +125,11 @@ def _down_valleys(spot: Spot) -> Iterator[Spot]:
 def _warn_of_irrational_failure(
     search: SearchState, cell: Cell, exact: Array, rows: Sequence[int]
 ) -> None:
-    """A tie in a strict relation, or a pole, at an irrational point can have no witness."""
+    """A tie in a strict relation, or a pole, at an irrational point may have no witness."""
     sizes, arithmetic = [abs(exact[row, 0]) for row in rows], Lenient(_TIE_BITS)
     rational = all(simplest_near(size, _BLUR).denominator < 10**30 for size in sizes)
     moderate = all(size > _MODERATE for size in sizes) and abs(exact).max() < 1 / _MODERATE
-    if rational or not moderate:
+    if rational or not moderate or search.irrational:
         return
     with arithmetic.active():
         scope = cell.scope(arithmetic, exact, search.meter, cell.steps)

@@ -12,7 +12,7 @@ import numpy as np
 from verify.language.errors import StatementError
 from verify.language.operators import INTEGER_DOMAINS
 from verify.language.statement import Statement
-from verify.language.syntax.node import Node
+from verify.language.syntax.node import Node, equal
 from verify.language.syntax.record import Sort
 from verify.language.syntax.storage import read_rational
 from verify.language.user_family import UserFamily
@@ -63,6 +63,19 @@ def definitions(instance: Instance) -> dict[Node, tuple[Node, Node]]:
             if defined and side not in formula.free and side in instance.statement.variables:
                 found.setdefault(side, (hypothesis.check, formula))
     return found
+
+
+def narrowed(statement: Statement, formulas: Mapping[str, Node]) -> Statement:
+    """With the hypotheses that the named variables equal these constants.
+
+    It only gains hypotheses, so a point that breaks it breaks the statement.
+    """
+    named = {variable.name: variable for variable in statement.variables}
+    for name, formula in formulas.items():
+        if name not in named or formula.free or formula.shape or named[name].shape:
+            raise MalformedError(f"{name} = {formula!s:.200} gives no number to a variable")
+    equations = (equal(named[name], formula) for name, formula in formulas.items())
+    return Statement((*equations, *statement.hypotheses), statement.conclusions)
 
 
 def write(point: Point) -> Mapping[str, Any]:

@@ -74,6 +74,9 @@ class SearchState:
         # The best catch that needs no proof or has it, and those since then that wait for one.
         self.secure: Catch | None = None
         self._pending: list[Catch] = []
+        # A violation at closed forms, for want of a catch, and the points that were tried for one.
+        self.irrational: Violation | None = None
+        self.tried_forms: list[object] = []
         self.admissible_point: Witness | None = None
         # Points where a conclusion certainly fails but which no witness could be made from.
         self.suspects: list[tuple[Cell, Array]] = []

@@ -18,7 +18,7 @@ from verify.refute.certify.witness import MalformedError, Point
 from verify.refute.evaluate.scope import Scope
 from verify.refute.evaluate.work import Meter
 from verify.refute.explain.violation import explain
-from verify.refute.findings import Certification, Obligation, Witness
+from verify.refute.findings import Certification, ClosedForm, Obligation, Witness
 
 __all__ = ["WORK", "certify", "certify_by_proof", "decide", "decide_granting", "load"]
 
@@ -26,11 +26,21 @@ _REPEATS = "Its terms repeat exactly from some index on, so finitely many of the
 
 
 def certify(
-    statement: Statement, witness: Witness, families: Sequence[UserFamily] = ()
+    statement: Statement,
+    witness: Witness,
+    families: Sequence[UserFamily] = (),
+    closed_forms: Mapping[str, ClosedForm] | None = None,
+    meter: Meter | None = None,
+    work: float = WORK,
 ) -> Certification:
     """Check a stored witness, with no search. Work is bounded, and bad data never raises."""
     try:
-        return decide(witnesses.read(statement, witness, families), Meter())
+        trees = {name: form.tree() for name, form in (closed_forms or {}).items()}
+        point = witnesses.read(witnesses.narrowed(statement, trees), witness, families)
+        result = decide(point, meter or Meter(), work)
+        forms = {name: ClosedForm.of(tree) for name, tree in trees.items()}
+        violation = result.violation and replace(result.violation, closed_forms=forms)
+        return replace(result, violation=violation)
     except MalformedError as error:
         return Certification("malformed", reason=str(error))
     except (StatementError, RecursionError) as error:

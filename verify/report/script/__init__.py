@@ -80,6 +80,8 @@ def _body(result: ClaimResult, violation: Violation) -> str:
     statement = result.stated()
     if any(node.sort is Sort.MEASURE for node in walk(*statement.parts)):
         raise UntranslatableError
+    forms = {name: form.tree() for name, form in violation.closed_forms.items()}
+    statement = witnesses.narrowed(statement, forms)
     point = witnesses.read(statement, violation.witness, [f.family() for f in result.families])
     if any(_would_be_estimated(mean, point) for mean in point.instance.chances):
         raise UntranslatableError

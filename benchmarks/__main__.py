@@ -7,7 +7,7 @@ import os
 # Before NumPy loads: every timing is of one thread, as in a worker.
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
-NAMES = ("proofs", "witnesses", "trials", "growth", "commands")
+NAMES = ("proofs", "witnesses", "trials", "growth", "commands", "page")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("names", nargs="*", help=f"any of {', '.join(NAMES)}")

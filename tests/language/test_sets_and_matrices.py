@@ -92,3 +92,13 @@ def test_an_extremum_leaves_out_the_points_where_its_value_is_infinite():
     assert (
         str(supremum(v, inner(u, v) - h(v))) == "supremum(v, in_domain(v, h), inner(u, v) - h(v))"
     )
+
+
+def test_a_claims_text_has_its_authors_arguments():
+    stated = claim(supremum(v, inner(u, v)) >= infimum(v, norm(prox(h, u, r) - v), on=C)).statement
+    assert stated.claimed_text.startswith(
+        "supremum(v in ℝ^m, inner(u, v)) >= "
+        "infimum(v in ℝ^m with member(v, C), norm(prox(h, u, r) - v))"
+    )
+    # Results hold this wording too, and replay compares it.
+    assert "ℝ^m, true, inner" in str(stated) and "prox(h, r, u)" in str(stated)

@@ -11,7 +11,7 @@ from verify.kernel.certificate import Assume, Combine, Have, Term
 from verify.kernel.logic import negate
 from verify.kernel.storage import proof_to_json
 from verify.language.operators.leaves import ONE
-from verify.refute.findings import Boundary, Findings, Profile, SharpConstant, Violation
+from verify.refute.findings import Boundary, Findings, Headroom, Profile, SharpConstant, Violation
 from verify.report import write_reports
 from verify.results import (
     ChainResult,
@@ -72,7 +72,8 @@ def make_run(name="x", words="Words"):
         trivial=30,
         closest_margin=3e-9,
         margins=(0, 5, 0, 0, 15, 0, 0, 0, 30, 50, 100),
-        ranges={name: (-1e12, 250.0)},
+        ranges={name: (-1e12, 250.0), "y": (0.0, 3.0)},
+        headroom=(Headroom(0, 3.0, 5.0, 200),),
     )
     false = {"witness": witness, "findings": falsified}
     tried = {"findings": sampled, "trials": Trials(4096, 200, 50)}
@@ -81,7 +82,7 @@ def make_run(name="x", words="Words"):
     claims = (
         record("repair", "proved", repaired, certificate=certificate, unused_hypotheses=(1,)),
         record("erratum", "refuted", wrong, kind="erratum", repair="paper.repair", **false),
-        record("axiom", "tested", claim(exp(x) >= long_sum), kind="axiom", **tried),
+        record("axiom", "tested", claim(exp(x) >= long_sum, given=y > 0), kind="axiom", **tried),
         record(
             "corollary",
             "conditional",

@@ -50,11 +50,21 @@ def test_the_first_screen_has_what_went_wrong_and_the_headline_results(visit):
 def test_each_card_holds_its_evidence(visit):
     page = visit()
     expected = {
-        "repair": ["H2y>0 not used by the proof", "q(x)−x", "(x−1)2", "hypothesis H1"],
+        "repair": [
+            "H2y>0 not used by the proof",
+            "The idea. Write the gap",
+            "q(x)−x",
+            "(x−1)2 a square",
+            "hypothesis H1",
+        ],
         "erratum": ["x=1/2", "Left side1/4", "Right side1/2", "at least1/4", "0.999 numerical"],
         "axiom": [
             "200 trials at 50 digits, 170 informative",
-            "4,096 draws",
+            "170 of the 200 were informative",
+            "would have passed a bound 3 times tighter, but not one 5 times tighter",
+            "a rougher search looked at 4,096 points",
+            "A margin is the side that should be larger minus the other",
+            "just above 0 to 3",
             "3⋅10−9",
             "−1012 to 250",
         ],

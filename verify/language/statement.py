@@ -87,10 +87,14 @@ class Statement:
 
     def __str__(self) -> str:
         """All that it means, as one line."""
-        # Only printing needs it, and what checks a statement never prints one.
-        from verify.language.typesetting.full_text import FullText
+        return self.stored_text(())
 
-        return FullText(*self.parts).statement(self.hypotheses, self.conclusions)
+    def stored_text(self, means: tuple[Node, ...]) -> str:
+        """In the wording that results hold of library facts and obligations, and may of claims."""
+        # Only printing needs it, and what checks a statement never prints one.
+        from verify.language.typesetting.full_text import StoredText
+
+        return StoredText(*self.parts).statement(self.hypotheses, self.conclusions, means)
 
     @property
     def claimed_text(self) -> str:

@@ -163,6 +163,20 @@ class Frequency:
 
 
 @dataclass(frozen=True)
+class Headroom:
+    """The trials also passed one conclusion with its bound tighter by the factor `passed`."""
+
+    conclusion: int
+    passed: float
+    # The next factor that was tried; None if there is no greater one.
+    not_passed: float | None
+    # How many of the trials were judged so.
+    trials: int
+    # Whether they were judged in float64, and any mean or probability from 64 draws.
+    estimated: bool = False
+
+
+@dataclass(frozen=True)
 class Findings:
     """Everything that one shard, or several merged, learned about a claim."""
 
@@ -189,6 +203,8 @@ class Findings:
     # Whether trials judged a part that ranges over infinitely many values by a sample of them.
     probed: bool = False
     frequency: Frequency | None = None
+    # For each conclusion that has a bound to tighten, if the claim is neither proved nor refuted.
+    headroom: tuple[Headroom, ...] = ()
     profile: Profile | None = None
     boundaries: tuple[Boundary, ...] = ()
     sharp_constant: SharpConstant | None = None
@@ -236,6 +252,7 @@ def merge(shards: Sequence[Findings]) -> Findings:
         why_trivial=tuple(sorted({reason for shard in shards for reason in shard.why_trivial})),
         probed=any(shard.probed for shard in shards),
         frequency=_pooled([shard.frequency for shard in shards if shard.frequency]),
+        headroom=() if best.violation else _least([h for s in shards for h in s.headroom]),
         cause=next((shard.cause for shard in shards if shard.cause), ""),
         warnings=tuple(dict.fromkeys(text for shard in shards for text in shard.warnings)),
         timed_out=any(shard.timed_out for shard in shards),
@@ -255,6 +272,19 @@ def _pooled(parts: Sequence[Frequency]) -> Frequency | None:
         return parts[0] if parts else None
     successes, draws = sum(part.successes for part in parts), sum(part.draws for part in parts)
     return frequency(successes, draws, sum(part.claimed * part.draws for part in parts) / draws)
+
+
+def _least(parts: Sequence[Headroom]) -> tuple[Headroom, ...]:
+    places = sorted({part.conclusion for part in parts})
+    groups = ([part for part in parts if part.conclusion == place] for place in places)
+    return tuple(
+        replace(
+            min(group, key=lambda part: part.passed),
+            trials=sum(part.trials for part in group),
+            estimated=any(part.estimated for part in group),
+        )
+        for group in groups
+    )
 
 
 def _hull(spans: Iterable[tuple[Any, Any]]) -> tuple[Any, Any]:

@@ -36,6 +36,7 @@ from verify.refute.sample.cells import Cell
 from verify.refute.sample.limits import MOST_STEPS, MOST_TRIAL_STEPS, steps_needed
 from verify.refute.sample.plan import Plan
 from verify.refute.sample.schedule import Schedule
+from verify.refute.trials.headroom import Gauge
 from verify.refute.trials.rounds import Trials
 from verify.refute.trials.tally import Tally
 
@@ -118,7 +119,7 @@ class _Search:
             DEFAULT_SCREEN * usual // DEFAULT_TRIALS if options.screen is None else options.screen
         )
         self._state = SearchState(claim, options, prover)
-        self._tally = Tally()
+        self._tally = Tally(None if options.proved else Gauge(claim.statement, self._state.meter))
         self._findings = Findings(digits=options.digits, trials_wanted=self._wanted)
         self._obstacle = ""
 
@@ -135,6 +136,7 @@ class _Search:
         return replace(
             tallied,
             violation=state.catch.violation if state.catch else state.irrational,
+            headroom=() if state.catch or state.irrational else tallied.headroom,
             screened=state.screened,
             admissible_point=state.admissible_point,
             cause=self._cause(),

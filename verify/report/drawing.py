@@ -15,7 +15,7 @@ from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import continuation, formula, laid_out
-from verify.report import facts, review, wording
+from verify.report import facts, review, trials, wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.atoms import tables
 from verify.report.exports import export
@@ -60,7 +60,7 @@ def _drawing(
         idea=str(_macros("proof.html").prose(told.idea)) if told else "",
         steps=told.steps if told else 0,
         proof=str(_macros("proof.html").proof(told, claim.library)) if told else "",
-        trials="" if violation else str(evidence.trials(claim, labels)),
+        trials="" if violation else str(evidence.trials(claim, statement, labels)),
         export=export(claim, told),
         statement=review.statement(statement, labels),
         failure=review.failure(claim, violation, labels) if violation else None,
@@ -97,6 +97,9 @@ def _macros(template: str) -> Any:
         clauses=_library_clauses,
     )
     templates.globals.update(
-        how_to_read_sums=HOW_TO_READ_SUMS, assignment=values.assignment, tables_of_atoms=tables
+        how_to_read_sums=HOW_TO_READ_SUMS,
+        assignment=values.assignment,
+        tables_of_atoms=tables,
+        strength=trials,
     )
     return templates.get_template(template).module

@@ -142,7 +142,8 @@ def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
     except StatementError as error:
         return _Rechecked(record, problems=(str(error),))
     problems, text = list(structure.faults_of_statement(record, statement)), statement.claimed_text
-    if record.text not in (text, str(statement), statement.short_text):
+    earlier = (statement.stored_text(statement.finite_means), str(statement), statement.short_text)
+    if record.text not in (text, *earlier):
         problems.append(f"its text says {record.text!r}, but its statement is {text!r}")
     if record.residual and record.residual.text != residual:
         problems.append(f"its residual's text is not that of the stored one, {residual!r}")

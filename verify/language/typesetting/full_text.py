@@ -44,10 +44,10 @@ class FullText(Names):
     """Plain text in which each name has one meaning throughout the given trees."""
 
     def text(self, node: Node) -> str:
-        return written(self.show(node))
+        return self._written(self.show(node))
 
     def definition(self, node: Node) -> str:
-        return "; ".join(_definitions([self.show(node)]))
+        return "; ".join(self._definitions([self.show(node)]))
 
     def statement(
         self, hypotheses: Sequence[Node], conclusions: Sequence[Node], means: Sequence[Node] = ()
@@ -55,17 +55,28 @@ class FullText(Names):
         """`means` says that the means in it are finite, if it assumes so."""
         shown = [self.show(part) for part in (*conclusions, *hypotheses)]
         level = LOGIC + 1 if conclusions[1:] else LOOSEST
-        claimed = " and ".join(written(part, level) for part in shown[: len(conclusions)])
+        claimed = " and ".join(self._written(part, level) for part in shown[: len(conclusions)])
         clauses = {
-            "given": [written(part) for part in shown[len(conclusions) :]],
-            "where": [*self._declared(), *_definitions(shown)],
+            "given": [self._written(part) for part in shown[len(conclusions) :]],
+            "where": [*self._declared(), *self._definitions(shown)],
             "assuming": [
-                part if isinstance(part, str) else written(part)
+                part if isinstance(part, str) else self._written(part)
                 for part in self.briefly(means, (*conclusions, *hypotheses))
             ],
         }
         endings = (f", {word} {'; '.join(items)}" for word, items in clauses.items() if items)
         return claimed + "".join(endings)
+
+    def _written(self, shown: Node, level: int = LOOSEST) -> str:
+        return written(shown, level)
+
+    def _definitions(self, shown: Sequence[Node]) -> Iterator[str]:
+        for definition in folded(*shown):
+            for left, right in equations(definition):
+                head = self._written(left)
+                if definition.op == "lambda":
+                    head = f"{definition.name}({', '.join(map(_parameter, definition.bound))})"
+                yield f"{head} := {self._written(right)}"
 
     def _declared(self) -> Iterator[str]:
         return declarations(v for v in self._variables.values() if v.domain != "real" or v.shape)
@@ -78,9 +89,16 @@ class FullText(Names):
         return super()._is_ordinary(name) and not _MISLEADING.fullmatch(name)
 
 
+class StoredText(FullText):
+    """With every call in the order of its tree. Replay compares this text, so it cannot change."""
+
+    def _written(self, shown: Node, level: int = LOOSEST) -> str:
+        return _FullWriter(math.inf)(shown, level=level)
+
+
 def written(shown: Node, level: int = LOOSEST) -> str:
     """The text of a labelled tree."""
-    return _FullWriter(math.inf)(shown, level=level)
+    return _AuthorsWriter(math.inf)(shown, level=level)
 
 
 def declarations(variables: Iterable[Node]) -> Iterator[str]:
@@ -94,15 +112,6 @@ def declarations(variables: Iterable[Node]) -> Iterator[str]:
         space = f"{line}^({size})" if sizes[1:] else f"{line}^{size}" if sizes else line
         phrase = _DECLARATIONS.get(domain, domain + " {names}")
         yield phrase.format(names=", ".join(names), space=space)
-
-
-def _definitions(shown: Sequence[Node]) -> Iterator[str]:
-    for definition in folded(*shown):
-        for left, right in equations(definition):
-            head = written(left)
-            if definition.op == "lambda":
-                head = f"{definition.name}({', '.join(map(_parameter, definition.bound))})"
-            yield f"{head} := {written(right)}"
 
 
 def _parameter(variable: Node) -> str:
@@ -160,3 +169,17 @@ class _FullWriter(Writer):
 
     def _phrase(self, parts: phrases.Phrase) -> str:
         return "".join(p if isinstance(p, str) else self(p, level=SUM) for p in parts)
+
+
+class _AuthorsWriter(_FullWriter):
+    """Where a tree's arguments are not those that its author typed."""
+
+    def text(self, node: Node) -> tuple[str, int]:
+        if node.op == "prox":
+            function, step, point = node.args
+            return f"prox({self(function, point, step)})", ATOM
+        if node.op in {"supremum", "infimum", "argmin"}:
+            own, condition, value = node.args
+            span = self.bound(own) + ("" if condition.op == "true" else f" with {self(condition)}")
+            return f"{node.op}{choice(node)}({span}, {self(value)})", ATOM
+        return super().text(node)

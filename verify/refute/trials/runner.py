@@ -64,6 +64,7 @@ class Runner:
 
     def _judge(self, cell: Cell, genes: Array, unsure: Array, steps: int) -> tuple[Array, Array]:
         search, instance, count = self._search, cell.instance, genes.shape[1]
+        tally = self._tally
         draws, seed = 1 if instance.has_loops else 8, int(self._generator.integers(2**32))
         with self._arithmetic.active():
             scope = cell.scope(self._arithmetic, genes, search.meter, steps, draws=draws, seed=seed)
@@ -98,6 +99,8 @@ class Runner:
             search.doubt(cell, genes[:, doubted])
         for column in np.flatnonzero(status >= Status.PASSED) if instance.chances else ():
             self._count_events(cell, genes[:, [column]], steps)
+        if tally.gauge and search.catch is None:
+            tally.gauge.measure(cell, scope, genes, status == Status.PASSED)
         return status, margin
 
     def _is_confirmed(self, cell: Cell, genes: Array, steps: int) -> bool:

@@ -13,12 +13,14 @@ from verify.refute.examine.in_floats import Screened
 from verify.refute.examine.obligations import needs_proof
 from verify.refute.findings import MARGIN_EDGES, Findings, frequency
 from verify.refute.sample.cells import Cell
+from verify.refute.trials.headroom import Gauge
 
 _APPROXIMATE = "Its trials rest on float64 values, so they would miss a narrow violation."
 
 
 class Tally:
-    def __init__(self) -> None:
+    def __init__(self, gauge: Gauge | None = None) -> None:
+        self.gauge = gauge
         self.counted = self.undecided = self.trivial = 0
         # Of a probability claim: how often its event occurred, and how often it was promised to.
         self.successes, self.draws, self.promised = 0, 0, 0.0
@@ -79,4 +81,5 @@ class Tally:
             trivial=self.trivial,
             why_trivial=tuple(sorted(self._reasons)),
             frequency=seen,
+            headroom=self.gauge.report() if self.gauge else (),
         )

@@ -164,6 +164,18 @@ def test_a_pinned_witness_that_holds_is_reported():
     assert "pinned witness" in findings.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("value", "reason"),
+    [
+        (2, "every conclusion holds there (the sides of the conclusion are 2 and 3)"),
+        (9, "2*η < 10 does not hold there (its sides are 18 and 10)"),
+    ],
+)
+def test_a_refused_witness_is_explained_by_its_values(value, reason):
+    refused = erratum(η <= 3, given=2 * η < 10, witness={η: value})
+    assert reason in search(refused, Options(trials=0)).warnings[0]
+
+
 def test_a_deadline_stops_the_search():
     assert search(TRUE["a tight step"], Options(deadline=time.monotonic())).timed_out
 

@@ -5,12 +5,13 @@ import signal
 import subprocess
 import sys
 import time
+import warnings
 from contextlib import closing
 
 import psutil
 import pytest
 
-from verify.run.workers import LocalPool, Task, completed
+from verify.run.workers import LocalPool, Task, _call, completed
 
 
 @pytest.fixture
@@ -94,3 +95,21 @@ pool.submit(Task(lambda _: time.sleep(600), (), 600, "os")).result()
         time.sleep(0.1)
     worker.kill()
     pytest.fail("the worker was left running")
+
+
+def test_what_libraries_say_during_a_task_is_discarded(capfd, monkeypatch):
+    def noisy(deadline):
+        warnings.warn("overflow", RuntimeWarning, stacklevel=1)
+        return os.write(2, b"panicked")
+
+    saved = os.dup(1)
+    try:
+        monkeypatch.setattr(sys, "warnoptions", [])
+        with warnings.catch_warnings(record=True, action="always") as heard:
+            assert _call(Task(noisy, (), 60, "os")).value == 8
+            assert not heard and capfd.readouterr().err == ""
+            monkeypatch.setattr(sys, "warnoptions", ["default"])
+            _call(Task(noisy, (), 60, "os"))
+            assert heard and capfd.readouterr().err == "panicked"
+    finally:
+        os.dup2(saved, 1)

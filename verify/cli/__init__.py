@@ -5,14 +5,17 @@ import importlib
 import re
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from verify.cli.output import surviving_a_closed_pipe, write_utf8
-from verify.run.options import RUN_OPTIONS, seconds
+from verify.run.options import RUN_OPTIONS, seconds, whole_number
 
 BAD_INPUT, INTERRUPTED = 2, 130
+_SLOWEST = 10
 # A formula such as -x^2<=0, which argparse would take for an option.
 _NEGATED_FORMULA = re.compile(r"-(?!-[a-z]+(=|$)|-$|h$|[0-9]+$)")
+_COUNT = re.compile(r"-?[0-9.]+")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -34,6 +37,8 @@ def _parser() -> argparse.ArgumentParser:
     for name, specification in RUN_OPTIONS.items():
         run.add_argument(f"--{name}", **specification)
     run.add_argument("--examples", action="store_true", help="run the papers in the package")
+    slowest = f"list the N slowest claims ({_SLOWEST} if N is left out, and all for 0)"
+    run.add_argument("--durations", type=whole_number(0, 10**9), metavar="[N]", help=slowest)
     run.add_argument("--watch", action="store_true", help="run again after every save")
     run.add_argument(
         "--update-baseline",
@@ -72,6 +77,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     write_utf8()
     if words[:1] == ["check"]:
         words = [f" {word}" if _NEGATED_FORMULA.match(word) else word for word in words]
+    # As an optional value of argparse's, N would swallow a path.
+    words = [
+        f"{word}={_SLOWEST}" if word == "--durations" and not _COUNT.fullmatch(after) else word
+        for word, after in pairwise([*words, ""])
+    ]
     parser = _parser()
     options, rest = parser.parse_known_args(words)
     # argparse stops collecting paths at the first option.

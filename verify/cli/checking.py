@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress, TimeElapsedColumn
 from rich.table import Column, Table
 from rich.text import Text
 
+from verify.cli.progress import progress
 from verify.results import FALSIFIED, ClaimResult, Run
 from verify.results.files import InputError
 from verify.run.session import Session
-from verify.run.summary import closing_words, evidence, file_warnings, printable
+from verify.run.summary import closing_words, durations, evidence, file_warnings, printable
 
 _LONGEST_EVIDENCE = 160
 
@@ -31,20 +31,19 @@ def check(
 ) -> Run:
     """Whatever stops the run, what has finished is reported and shown, unless it is unwanted."""
     entries = session.needed(selected)
-    errors = Console(stderr=True)
-    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn(), TimeElapsedColumn())
-    bar = Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
     campaign = session.campaign()
     try:
-        with bar:
-            task = bar.add_task("Checking claims", total=len(entries))
+        with progress(campaign, len(entries)) as update:
             for done in campaign.run(entries):
-                bar.update(task, completed=done)
+                update(done)
     except BaseException:
         if not is_unwanted():
             show(session.finish(selected, campaign.results, campaign.versions))
         raise
-    show(run := session.finish(selected, campaign.results, campaign.versions))
+    run = session.finish(selected, campaign.results, campaign.versions)
+    if (count := session.request.durations) is not None:
+        print(printable("\n".join(durations(campaign.seconds, count))), end="\n\n")
+    show(run)
     return run
 
 

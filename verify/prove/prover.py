@@ -23,6 +23,7 @@ from verify.prove.instances.library import add_stage, cite
 from verify.prove.programme.combination import Attempt, combine, nearby
 from verify.prove.structure import flows, lifting, steps
 from verify.prove.theories import THEORIES, Theory
+from verify.results.diagnosis import Part
 
 _SIDE_CONDITION_WORK = 3000
 _LOGIC_WORK, _CITED_WORK = 100, 1500
@@ -51,6 +52,8 @@ class Prover:
         self._is_guided = guided or bool(cites)
         self._for_side_condition, self.theories = for_side_condition, theories
         self._is_scalar = scalar_claim
+        # Where inductions on the goal have failed. Its copies add to the same list.
+        self.failed_parts: list[Part] = []
 
     @property
     def leader(self) -> "Prover":

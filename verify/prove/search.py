@@ -25,12 +25,14 @@ from verify.prove.core.budget import (
     OutOfWorkError,
     metered,
 )
+from verify.prove.progress import Progress
 from verify.prove.prover import Prover, is_scalar_problem
 from verify.prove.structure import constants
 from verify.prove.structure.induction import generalisations, induct
 from verify.prove.structure.moduli import add_order_of_constants
 from verify.prove.theories import chance, entropy, runs, sums
 from verify.prove.vacuity import has_plain_point
+from verify.results.diagnosis import Diagnosis
 
 # In units of about a millisecond: for one claim, and for one attempt at one of its propositions.
 CLAIM_WORK = 20_000
@@ -49,6 +51,8 @@ class Outcome(NamedTuple):
     operations: float = 0
     # If the proof rests on one potential that search found, its bound at each step.
     potential: Node | None = None
+    # How far it got, unless it proved all that it tried.
+    diagnosis: Diagnosis | None = None
 
 
 def search(claim: Claim, deadline: float | None = None) -> Outcome:
@@ -57,10 +61,12 @@ def search(claim: Claim, deadline: float | None = None) -> Outcome:
     share = 0.03 if claim.kind == "erratum" else 1 if claim.hints or claim.cites else 0.5
     work = share * claim.effort * CLAIM_WORK
     proof, reason, attempt = None, "", _Search(claim, Budget(work, deadline))
+    is_out_of_work = False
     with metered(work + _READING_WORK, deadline) as meter, _seldom_collecting():
         try:
             proof = attempt.run()
         except OutOfWorkError:
+            is_out_of_work = True
             limit = round((work + _READING_WORK) * OPERATIONS_PER_UNIT)
             reason = f"it needs more than {limit:,} operations. `effort=` raises that limit"
         except TooLargeError as error:
@@ -71,7 +77,9 @@ def search(claim: Claim, deadline: float | None = None) -> Outcome:
             pass
     stopped = reason and f"Proof search stopped early: {reason}."
     potential = attempt.potentials[0] if proof and len(attempt.potentials) == 1 else None
-    return Outcome(proof, stopped, meter.used, potential)
+    return Outcome(
+        proof, stopped, meter.used, potential, attempt.progress.diagnosis(is_out_of_work)
+    )
 
 
 def find_proof(claim: Claim, deadline: float | None = None) -> Proof | None:
@@ -94,6 +102,7 @@ class _Search:
         self.claim, self.budget = claim, budget
         self.branch = Branch(Context(claim.statement.variables))
         self.potentials: list[Node] = []
+        self.progress = Progress(claim, budget)
         self._for_potentials = Budget(budget.work, budget.deadline)
 
         self._is_guided = any(hint.sort is Sort.TRUTH for hint in claim.hints)
@@ -103,7 +112,10 @@ class _Search:
         hinted = [hint for hint in self.claim.hints if hint.sort is Sort.VALUE]
         cites = [cited.statement for cited in self.claim.cites]
         budget = self.budget.share(work * max(1, self.claim.effort))
-        return Prover(budget, cites, hinted, guided=self._is_guided, scalar_claim=self._is_scalar)
+        prover = Prover(budget, cites, hinted, guided=self._is_guided, scalar_claim=self._is_scalar)
+        prover.failed_parts = self.progress.trail.failed_parts
+        self.progress.trail.budgets += [budget] if work >= ATTEMPT_WORK else []
+        return prover
 
     def run(self) -> Proof | None:
         statement, branch = self.claim.statement, self.branch
@@ -116,11 +128,12 @@ class _Search:
         settled = entropy.add_invariants(branch, statement.parts, self.prover())
         systems = (node for node in walk(*statement.parts) if node.op == "recurrence")
         runs.add_invariants(branch, [s for s in systems if s not in settled], self.prover())
+        reach = partial(self.progress.attempt, establish=self.establish)
         for hint in self.claim.hints:
-            if hint.sort is Sort.TRUTH and self.establish(hint):
+            if hint.sort is Sort.TRUTH and reach(hint):
                 waiting = self.assume(waiting)
         # Not `map`, which would take a stray StopIteration for the end of the conclusions.
-        is_reached = all(self.establish(conclusion) for conclusion in statement.conclusions)
+        is_reached = all(reach(conclusion) for conclusion in statement.conclusions)
         return tuple(branch.steps) if is_reached else None
 
     def assume(self, hypotheses: tuple[Node, ...]) -> tuple[Node, ...]:
@@ -135,6 +148,7 @@ class _Search:
             return True
         for condition in defined(proposition):
             if not is_shown(branch.context, condition) and not self.establish(condition, branch):
+                self.progress.trail.undefined_unless = condition
                 return False
         if constants.by_choosing_a_constant(branch, proposition, self.establish, self.claim.hints):
             return True
@@ -158,8 +172,9 @@ class _Search:
             return True
         for general in inductive:
             prover, working = self.prover(2 * ATTEMPT_WORK), dict(branch.facts)
-            shown = induct(branch, general, prover.refute, prover.settle)
-            shown = shown and branch.have(proposition, self.prover().quickly)
+            shown = induct(branch, general, prover.refute, prover.settle, prover.failed_parts)
+            if shown and not (shown := branch.have(proposition, self.prover().quickly)):
+                prover.failed_parts.append("implication")
             branch.facts = working  # the base and the step would only distract later searches
             if shown:
                 branch.learn(proposition)

@@ -28,6 +28,7 @@ from verify.refute.evaluate.ranges import has_endless_part
 from verify.refute.evaluate.work import OutOfTimeError, OutOfWorkError
 from verify.refute.examine.obligations import Prover, rests_on_probes
 from verify.refute.examine.state import SEEMS_TO_FAIL, SearchState
+from verify.refute.explain.refusal import sides_at
 from verify.refute.findings import DEFAULT_SCREEN, DEFAULT_TRIALS, Findings, Options, Origin
 from verify.refute.repair.shrinking import shrink
 from verify.refute.repair.survey import survey
@@ -258,7 +259,9 @@ class _Search:
         for place, goal in enumerate(point.instance.goals):
             if result.status == "undecided" and has_endless_part(goal):
                 result = state.prove(point, None, place, origin)
-        return result.reason
+        is_decided = origin == "pinned" and result.status in ("holds", "inadmissible")
+        sides = sides_at(point, state.meter) if is_decided else ""
+        return f"{result.reason} ({sides})" if sides else result.reason
 
     def _cells(self) -> tuple[list[Cell], Iterator[Cell]]:
         """The cells to search, and more for the trials to fall back on."""

@@ -15,7 +15,7 @@ from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import continuation, formula, laid_out
-from verify.report import facts, review, trials, wording
+from verify.report import diagnosis, facts, review, trials, wording
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.atoms import tables
 from verify.report.exports import export
@@ -56,6 +56,7 @@ def _drawing(
         conclusions=tuple(html(formula(part, labels)) for part in statement.conclusions),
         link=link,
         witness=str(evidence.witness(claim, statement, labels, violation)) if violation else "",
+        diagnosis=_diagnosis(claim, statement),
         residual=html(formula(claim.residual.tree(), labels)) if claim.residual else "",
         idea=str(_macros("proof.html").prose(told.idea)) if told else "",
         steps=told.steps if told else 0,
@@ -65,6 +66,13 @@ def _drawing(
         statement=review.statement(statement, labels),
         failure=review.failure(claim, violation, labels) if violation else None,
     )
+
+
+def _diagnosis(claim: ClaimResult, statement: Statement) -> str:
+    if not (found := diagnosis.findings(claim)):
+        return ""
+    labels = Labels(*statement.parts, *diagnosis.trees(found))
+    return str(_macros("diagnosis.html").diagnosis(claim, found, diagnosis.budget(claim), labels))
 
 
 def _definitions(nodes: Iterable[Node]) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from verify.report.wording import (
     own_families,
     proved_part,
     reuse,
+    shared_remarks,
     title,
     violation_of,
     where_to_run,
@@ -53,9 +54,9 @@ def _gaps(run: Run) -> Iterator[str]:
         yield f"**Not imported:** {place}: {text(failure.message)}"
     for slip in run.warnings:
         yield f"**Warning** at {code(f'{slip.file}:{slip.line}')}: {text(slip.message)}"
+    for warning, ids in shared_remarks(run.claims, lambda claim: claim.warnings).items():
+        yield f"**Warning** on {', '.join(map(code, ids))}: {text(warning)}"
     for claim in run.claims:
-        for warning in claim.warnings:
-            yield f"**Warning** on {code(claim.id)}: {text(warning)}"
         for error in claim.errors:
             yield f"**Internal error** in {code(claim.id)}:\n\n{_block(error.rstrip(), 'text')}"
 

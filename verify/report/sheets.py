@@ -57,6 +57,7 @@ class Drawing:
     conclusions: tuple[str, ...]
     link: Link | None
     witness: str
+    diagnosis: str
     residual: str
     idea: str
     steps: int

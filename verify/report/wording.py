@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 
@@ -100,6 +100,17 @@ def reuse(result: ClaimResult) -> str:
     """What was taken from an earlier run, as a sentence; empty if nothing was."""
     parts = " and ".join(_REUSED.get(part, part) for part in result.reused)
     return parts and f"Reused from an earlier run, and not checked again: {parts}."
+
+
+def shared_remarks(
+    results: Iterable[ClaimResult], remarks: Callable[[ClaimResult], Iterable[str]]
+) -> dict[str, list[str]]:
+    """Each distinct remark once, with the ids of the claims that it is about."""
+    found: dict[str, list[str]] = {}
+    for result in results:
+        for remark in remarks(result):
+            found.setdefault(remark, []).append(result.id)
+    return found
 
 
 def by_group(results: Iterable[ClaimResult]) -> Counter[str]:

@@ -15,6 +15,7 @@ from verify.language.syntax.storage import TableReader, TableWriter
 from verify.language.typesetting.boxes import Line
 from verify.language.user_family import UserFamily
 from verify.refute.findings import DEFAULT_DIGITS, Findings, Formula, Witness
+from verify.results.diagnosis import Diagnosis
 
 FORMAT = 1
 
@@ -135,6 +136,8 @@ class ClaimResult:
     expansions: int = 0
     residual: Residual | None = None
     potential: Potential | None = None
+    # Why it is not proved, or which hints were not. None for a false claim, and if all is proved.
+    diagnosis: Diagnosis | None = None
 
     findings: Findings = field(default_factory=Findings)
     # Why the verdict is `inconclusive`; otherwise empty.

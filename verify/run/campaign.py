@@ -34,6 +34,9 @@ class Campaign:
         self.results: dict[str, ClaimResult] = {}
         # The name and version of each piece of software behind the results.
         self.versions: set[tuple[str, str]] = set()
+        # For each claim that an engine worked on: the seconds of its proof and numeric searches.
+        self.seconds: dict[str, tuple[float, float]] = {}
+        self._running: list[Ticket] = []
         self._pool, self._settings, self._memory, self._known = pool, settings, memory, known
         self._side_by_side = side_by_side
         self._entries: dict[str, Entry] = {}
@@ -66,7 +69,8 @@ class Campaign:
                 self._proofs[id] = ProofSearch(entry, self._settings, self._memory)
                 (self._undecided if self._proofs[id].is_done else unanswered).append(id)
         self._advance()
-        for ticket, outcome in completed(self._pool, self._tasks(unanswered)):
+        for ticket, outcome in completed(self._pool, map(self._started, self._tasks(unanswered))):
+            self._running.remove(ticket)
             ticket.search.receive(ticket, outcome)
             if isinstance(ticket.search, ProofSearch):
                 self._undecided.append(ticket.search.id)
@@ -74,6 +78,14 @@ class Campaign:
             under_way = sum(attack.progress for attack in self._attacks.values())
             yield len(self.results) + len(self._finished) + under_way
         self._advance()
+
+    def running(self) -> list[str]:
+        """The ids of the claims that workers are busy with. Another thread may ask."""
+        return list(dict.fromkeys(ticket.search.id for ticket in self._running.copy()))
+
+    def _started(self, item: tuple[Ticket, Task] | None) -> tuple[Ticket, Task] | None:
+        self._running += [item[0]] if item else []
+        return item
 
     def _tasks(self, unanswered: deque[str]) -> Iterator[tuple[Ticket, Task] | None]:
         """Claims that are under way go before new ones. None when all wait for a running task."""
@@ -132,6 +144,8 @@ class Campaign:
     def _finish(self, proof: ProofSearch, attack: NumericSearch) -> None:
         self._finished[proof.id] = evidence(proof, attack)
         self.versions |= software(proof, attack)
+        if proof.longest or attack.seconds:
+            self.seconds[proof.id] = proof.longest, attack.seconds
         if not (proof.reused and attack.reused):
             self._memory.seconds[proof.id] = round(proof.longest + attack.longest, 2)
 

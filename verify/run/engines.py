@@ -3,14 +3,18 @@
 import time
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from verify.kernel.certificate import InvalidCertificateError
 from verify.language.claims import Claim
 from verify.language.statement import Statement
 from verify.refute.findings import Findings, Options
 from verify.results import LibraryFact, Potential, Residual
+from verify.results.diagnosis import Diagnosis
 from verify.run.workers import Task
+
+if TYPE_CHECKING:
+    from verify.prove.search import Outcome
 
 PROOF_ENGINE, NUMERIC_ENGINE = "verify.prove.search", "verify.refute.search"
 
@@ -42,6 +46,7 @@ class Attempt:
     # A fault of this program that the search brought to light.
     error: str = ""
     potential: Potential | None = None
+    diagnosis: Diagnosis | None = None
 
 
 def to_prove(claim: Claim) -> Claim:
@@ -97,11 +102,22 @@ def check_certificate(statement: Statement, certificate: Any) -> Checked:
 
 
 def _prove(claim: Claim, deadline: float) -> Attempt:
-    from verify.kernel.storage import proof_to_json
-    from verify.prove.residual import residual
     from verify.prove.search import search
 
     outcome = search(claim, deadline)
+    attempt, diagnosis = _attempt(claim, outcome, deadline), outcome.diagnosis
+    # An erratum is expected to be false, and so are its hints.
+    if diagnosis and diagnosis.hints and claim.kind != "erratum":
+        from verify.run.hints import with_false_hints
+
+        diagnosis = with_false_hints(diagnosis, claim, deadline)
+    return replace(attempt, diagnosis=diagnosis)
+
+
+def _attempt(claim: Claim, outcome: "Outcome", deadline: float) -> Attempt:
+    from verify.kernel.storage import proof_to_json
+    from verify.prove.residual import residual
+
     if (proof := outcome.proof) is not None:
         try:
             checked = check_certificate(claim.statement, proof_to_json(proof))

@@ -158,7 +158,11 @@ def _resettled(
     stored = record.certificate
     checked = None if stored is None else check_certificate(record.stated(), stored)
     attempt = Attempt(
-        checked, record.residual, timed_out="proof" in record.timed_out, potential=record.potential
+        checked,
+        record.residual,
+        timed_out="proof" in record.timed_out,
+        potential=record.potential,
+        diagnosis=record.diagnosis,
     )
     reused = tuple(engine for engine in record.reused if engine != "cited")
     evidence = Evidence(attempt, record.findings, record.errors, reused)

@@ -178,9 +178,27 @@ def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
         point = offered if certification.admissible else None
         if certification.status in ("inadmissible", "malformed"):
             problems.append(f"its admissible point is not one: {certification.reason}")
+    problems += _faults_of_false_hints(record, statement, families)
     findings = replace(record.findings, violation=violation, admissible_point=point, warnings=())
     borne_out = replace(record, text=text, findings=findings, warnings=_undefined(statement))
     return _Rechecked(borne_out, checked, tuple(problems))
+
+
+def _faults_of_false_hints(
+    record: ClaimResult, statement: Statement, families: Sequence[UserFamily]
+) -> Iterator[str]:
+    for place, goal in enumerate(record.diagnosis.hints if record.diagnosis else (), start=1):
+        if goal.status != "false" and goal.violation is None:
+            continue
+        try:
+            found = goal.violation and _certified(
+                goal.as_claim(statement), goal.violation, families
+            )
+        except StatementError:
+            found = None
+        shown = found and found.violation
+        if not shown or any(_differences(goal.violation, shown, _SHOWN_OF_A_VIOLATION)):
+            yield f"its hint {place} is stored as false, but no witness shows that"
 
 
 def _is_shown(record: ClaimResult, potential: Node | None) -> bool:

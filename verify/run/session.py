@@ -39,6 +39,8 @@ class Request:
     scheduler: str | None = None
     # Whether the answers of earlier runs may stand in for the engines.
     reuse: bool = True
+    # How many of the slowest claims a terminal lists, with 0 for all.
+    durations: int | None = None
 
     @classmethod
     def of(cls, selection: Selection, options: Mapping[str, Any]) -> "Request":
@@ -46,7 +48,9 @@ class Request:
         given = {f.name: options[f.name] for f in fields(Settings) if options[f.name] is not None}
         out = options["out"] or Path("reports")
         where = (options["baseline"], options["jobs"], options["scheduler"])
-        return cls(selection, Settings(**given), out, *where, _reuses(options))
+        return cls(
+            selection, Settings(**given), out, *where, _reuses(options), options.get("durations")
+        )
 
 
 def _reuses(options: Mapping[str, Any]) -> bool:

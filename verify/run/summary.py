@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 from verify.language.statement import Statement
 from verify.language.typesetting.full_text import FullText
-from verify.report import wording
+from verify.report import diagnosis, wording
 from verify.results import FALSIFIED, VERDICTS, ClaimResult, Run
 from verify.results.records import FileWarning
+
+_LONGEST_HINT = 100
 
 
 def printable(text: str) -> str:
@@ -30,8 +33,7 @@ def declarations(statement: Statement) -> str:
 def evidence(result: ClaimResult) -> str:
     """One line on what the verdict rests on."""
     if result.verdict in FALSIFIED:
-        label = FullText(*result.stated().parts).of_variable
-        point = ", ".join(f"{label(n)} = {_value(v)}" for n, v in (result.point or {}).items())
+        point = _assignments(result.point or {}, FullText(*result.stated().parts))
         violation = result.findings.violation
         if violation and violation.obligation and violation.obligation.text:
             return f"at {point}, with a kernel certificate" if point else "by a kernel certificate"
@@ -46,9 +48,38 @@ def evidence(result: ClaimResult) -> str:
     }.get(result.verdict, result.cause)
 
 
+def _assignments(point: Mapping[str, Any], names: FullText) -> str:
+    return ", ".join(f"{names.of_variable(name)} = {_value(v)}" for name, v in point.items())
+
+
+def _why_not_proved(result: ClaimResult) -> Iterator[str]:
+    """One remark, which with hints or several conclusions has a line for each."""
+    if not (findings := diagnosis.findings(result)):
+        return
+    names = FullText(*result.stated().parts, *diagnosis.trees(findings))
+    lines = [*(_finding(f, names) for f in findings), *filter(None, [diagnosis.budget(result)])]
+    heading = "proved without some of its hints:" if result.certificate else "not proved:"
+    yield "\n  ".join([heading, *lines]) if findings[1:] else f"{heading} {'; '.join(lines)}"
+
+
+def _finding(finding: diagnosis.Finding, names: FullText) -> str:
+    line = f"{finding.name} {finding.outcome}"
+    if finding.proposition is not None:
+        text = shorten(names.text(finding.proposition), _LONGEST_HINT, placeholder=" …")
+        line = f"{finding.name}, {text}, {finding.outcome}"
+    if finding.condition is not None:
+        line += f" {names.text(finding.condition)}"
+    if (violation := finding.violation) is None:
+        return line
+    point = _assignments(wording.inputs(violation), names)
+    sides = f", where its sides are {violation.left} and {violation.right}"
+    return line + f" at {point}" * bool(point) + sides * bool(violation.left)
+
+
 def _remarks(result: ClaimResult) -> Iterator[str]:
     """What must be said whatever the verdict."""
     yield from (f"INTERNAL ERROR: {error.rstrip()}" for error in result.errors)
+    yield from _why_not_proved(result)
     yield from (f"warning: {warning}" for warning in result.warnings)
     yield from (f"timeout: the {engine} search ran out of time" for engine in result.timed_out)
 
@@ -76,7 +107,8 @@ def details(result: ClaimResult) -> Iterator[str]:
 
 
 def closing_words(run: Run, out: Path, notes: Iterable[str], reuses: bool) -> str:
-    lines = [f"{claim.id}: {remark}" for claim in run.claims for remark in _remarks(claim)]
+    shared = wording.shared_remarks(run.claims, _remarks)
+    lines = [f"{', '.join(ids)}: {remark}" for remark, ids in shared.items()]
     lines += _problems(run)
     if run.partial:
         how = "" if reuses else " if you add --reuse and drop any --fresh or --cold"
@@ -84,6 +116,17 @@ def closing_words(run: Run, out: Path, notes: Iterable[str], reuses: bool) -> st
         lines += [f"PARTIAL: {left} unfinished. The same command resumes the run{how}."]
     lines += [*notes, *_reuse(run), _totals(run), f"Report: {out / 'index.html'}"]
     return printable("\n".join(lines))
+
+
+def durations(seconds: Mapping[str, tuple[float, float]], count: int) -> Iterator[str]:
+    """The slowest claims, by the time of their proof search and their numeric search together."""
+    slowest = sorted(seconds.items(), key=lambda item: -sum(item[1]))[: count or None]
+    if not slowest:
+        yield "No durations: no claim was checked anew."
+        return
+    yield f"{'Total':>8} {'Proof':>8} {'Numeric':>8}  Slowest claims, in seconds"
+    for id, (proof, numeric) in slowest:
+        yield f"{proof + numeric:8.2f} {proof:8.2f} {numeric:8.2f}  {id}"
 
 
 def verdict_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[str]:

@@ -101,6 +101,7 @@ def reconcile(
         expansions=checked.expansions if checked else 0,
         residual=attempt.residual,
         potential=attempt.potential if checked else None,
+        diagnosis=None if violation or record.kind == "erratum" else attempt.diagnosis,
         findings=findings,
         cause=cause,
         warnings=tuple(dict.fromkeys(warnings)),

@@ -74,7 +74,7 @@ class NumericSearch:
             self.answers.pop(0, None)
         self.reused = bool(self.answers)
         self.remaining = self._layout.count - len(self.answers)
-        self.error, self.longest = "", 0.0
+        self.error, self.longest, self.seconds = "", 0.0, 0.0
         self._out_of_time = self._has_written = False
         # Seconds of search, with shards that ran side by side counted once.
         self._clock = 0.0
@@ -105,6 +105,7 @@ class NumericSearch:
     def receive(self, ticket: Ticket, outcome: Outcome) -> None:
         self.remaining -= 1
         self.longest = max(self.longest, outcome.seconds)
+        self.seconds += outcome.seconds
         if outcome.error:
             self.error = self.error or f"The numeric search crashed: {outcome.error}"
         elif outcome.killed:

@@ -243,10 +243,33 @@ def _import(*modules: str) -> None:
 def _call(task: Task) -> Outcome:
     start = time.monotonic()
     try:
-        value = task.function(*task.arguments, start + task.seconds)
+        with _quietly():
+            value = task.function(*task.arguments, start + task.seconds)
     except Exception as error:
         return Outcome(error=_describe(error), seconds=time.monotonic() - start)
     return Outcome(value, seconds=time.monotonic() - start)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """A search overflows and stalls solvers on purpose, and what they say of that helps no author.
+
+    Compiled libraries write to the descriptors directly. PYTHONWARNINGS lets it all through.
+    """
+    if sys.warnoptions:
+        yield
+        return
+    errors = os.dup(2)
+    try:
+        with open(os.devnull, "wb") as nowhere, warnings.catch_warnings(action="ignore"):
+            for descriptor in (1, 2):
+                os.dup2(nowhere.fileno(), descriptor)
+            yield
+    finally:
+        sys.stdout.flush()
+        for descriptor in (1, 2):
+            os.dup2(errors, descriptor)
+        os.close(errors)
 
 
 def _describe(error: Exception) -> str:

@@ -16,6 +16,7 @@ from verify.prove.core.branch import Branch, Refuter, no_search
 from verify.prove.core.terms import Terms
 from verify.prove.instances.indices import instantiate_past_guards, take_apart
 from verify.prove.structure.strengthening import add_exponential_step, with_potential
+from verify.results.diagnosis import PARTS, Part
 
 # The argument of each that counts steps or terms.
 _COUNTED = {"at": 1, "pow": 1, "sum": 2, "product": 2, "factorial": 0, "binomial": 0}
@@ -32,8 +33,15 @@ class General(NamedTuple):
     aim: Node = TRUE  # the goal, if the body says more
 
 
-def induct(branch: Branch, general: General, refute: Refuter, settle: Refuter) -> bool:
+def induct(
+    branch: Branch,
+    general: General,
+    refute: Refuter,
+    settle: Refuter,
+    failed_parts: list[Part] | None = None,
+) -> bool:
     """Add the general proposition as a fact, by induction from the least index it allows."""
+    failed_parts = [] if failed_parts is None else failed_parts
     index, limits, body, values, aim = general
     starts = {limit: start for limit in limits if (start := least_index(index, limit)) is not None}
     start = max(starts.values(), key=lambda node: node.data, default=ZERO)
@@ -42,7 +50,7 @@ def induct(branch: Branch, general: General, refute: Refuter, settle: Refuter) -
     add_exponential_step(branch, body, index, refute)
     settle = partial(as_shown_before, settle=settle)
     _add_conditions_for_all_terms(branch, body, index, settle)
-    for case in induction_cases(index, proposition, start):
+    for case, part in zip(induction_cases(index, proposition, start), PARTS, strict=False):
         if not branch.have(
             case,
             partial(_at_leaders, refute=refute, settle=settle)
@@ -50,6 +58,7 @@ def induct(branch: Branch, general: General, refute: Refuter, settle: Refuter) -
             else refute,
             settle,
         ):
+            failed_parts.append(part)
             return False
         branch.retire(head(case))
     if not branch.apply(Induction(index, proposition, start)):
@@ -57,7 +66,9 @@ def induct(branch: Branch, general: General, refute: Refuter, settle: Refuter) -
     fact: Node | None = make("forall", index, index >= start, proposition)
     for value in values:
         fact = fact and instantiate_past_guards(branch, fact, value, settle, settle)
-    return aim is TRUE or branch.have(aim, refute, settle)
+    is_reached = aim is TRUE or branch.have(aim, refute, settle)
+    failed_parts += [] if is_reached else ["implication"]
+    return is_reached
 
 
 def generalisations(goal: Node, hypotheses: Sequence[Node]) -> Iterator[General]:

@@ -58,7 +58,9 @@ def _describe(
     shown: dict[str, Any] = {}
     is_granted = instance.goals[place] in granted
     omitted = [v for v in instance.variables if v not in point.values and v not in point.sizes]
-    at = {v.name: _text(scope[v], _DIGITS) for v in (*instance.drawn, *omitted) if v in part.free}
+    at = {
+        v.name: value_text(scope[v], _DIGITS) for v in (*instance.drawn, *omitted) if v in part.free
+    }
     if is_granted:
         return place, part, at, shown
     with scope.setting.meter.allowance(_WORK):
@@ -68,7 +70,9 @@ def _describe(
             scope, part = _narrow(scope, instance, part.args[2], state, at)
             where = ", and the sides are those at one such outcome" * (part.op in RELATIONS)
             if odds is not None:
-                shown["detail"] = f"It fails with probability {_text(odds, _GAP_DIGITS)}{where}."
+                shown["detail"] = (
+                    f"It fails with probability {value_text(odds, _GAP_DIGITS)}{where}."
+                )
         if state == truth.UNDEFINED:
             shown["detail"] = _why_undefined(scope, instance, part)
         elif part.op == "exists" and (nearest := _nearest_miss(scope, instance, part)):
@@ -152,7 +156,7 @@ def _sides(scope: Scope, instance: Instance, relation: Node) -> dict[str, Any]:
     texts = [
         "not reached"
         if stopping_time(side) and value.item(0) is real.UNKNOWN
-        else _text(value, digits)
+        else value_text(value, digits)
         for side, value in zip(relation.args, (left, right), strict=True)
     ]
     known = not real.signs(widest.item()) & real.NO_VALUE
@@ -160,8 +164,8 @@ def _sides(scope: Scope, instance: Instance, relation: Node) -> dict[str, Any]:
     return {"left": texts[0], "right": texts[1], "gap": bound}
 
 
-def _text(value: Array, digits: int) -> str:
+def value_text(value: Array, digits: int) -> str:
     if value.ndim == 1:
         return digits_of(value.item(), digits)
-    rows = [_text(np.asarray(row), digits) for row in value[:_MOST_SHOWN]]
+    rows = [value_text(np.asarray(row), digits) for row in value[:_MOST_SHOWN]]
     return f"[{', '.join(rows + ['…'] * (len(value) > _MOST_SHOWN))}]"

@@ -112,6 +112,7 @@ class _Induction:
         base, step = induction_cases(self.index, self.invariant, ZERO)
         for case, refute in ((step, self._step), (base, partial(by_showing, show=self._base))):
             if not branch.have(case, refute, lambda b: space.counting(b) or space.aside()(b)):
+                space.prover.failed_parts.append("step" if case is step else "base")
                 return False
             branch.facts = dict(working)
         branch.apply(Induction(self.index, self.invariant, ZERO))

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, islice
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -20,18 +20,8 @@ from verify.run.workers import allow_deep_trees
 
 CLAIMS, REPEATS = 1000, 5
 _FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
-# Milliseconds from `start` until the frame after an action has been drawn.
-_DRAWN = """async () => {
-  let start = performance.now();
-  %s;
-  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return performance.now() - start;
-}"""
-_ACTIONS = {
-    "Open": "start = 0",
-    "Search": "form.elements.query.value = 'theorem 4'; form.dispatchEvent(new Event('input'))",
-    "Open a card": "document.querySelector('#found .proved summary').click()",
-}
+_SEARCH = "form.elements.query.value = 'theorem 4'; form.dispatchEvent(new Event('input'))"
+_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
 
 def copy(run: Run, number: int) -> Run:
@@ -56,9 +46,21 @@ def copy(run: Run, number: int) -> Run:
 
 
 def visit(browser: Browser, file: Path, claims: int) -> list[float]:
+    """The CPU time of the page's main thread in each action, until the next frame is drawn."""
     page = browser.new_page(offline=True)
-    page.goto(file.as_uri())
-    times = [page.evaluate(_DRAWN % action) / 1000 for action in _ACTIONS.values()]
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+    totals = [0.0]
+    for action in (
+        lambda: page.goto(file.as_uri()),
+        lambda: page.evaluate(_SEARCH),
+        lambda: page.evaluate("document.querySelector('#found .proved summary').click()"),
+    ):
+        action()
+        page.evaluate(_FRAME)
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        totals += [metric["value"] for metric in metrics if metric["name"] == "TaskDuration"]
+    times = [after - before for before, after in pairwise(totals)]
     require(page.locator("article").count() == claims, "a claim has no card")
     require(page.locator("#found .proof math").count(), "no proof was shown")
     page.close()
@@ -69,13 +71,13 @@ def table() -> Iterator[list[str]]:
     allow_deep_trees()
     run = read_record(ROOT / "reports/results.json", Run)
     drawn = {id: drawing for sheet in sheets(run) for id, drawing in draw(sheet).items()}
-    copies = list(islice((copy(run, k) for k in count()), CLAIMS // len(run.claims) + 1))
+    copies = [copy(run, number) for number in range(CLAIMS // len(run.claims) + 1)]
     large = Run(
         claims=tuple(claim for one in copies for claim in one.claims)[:CLAIMS],
         chains=tuple(chain for one in copies for chain in one.chains),
     )
     drawn |= {claim.id: drawn[claim.id.partition(":")[2]] for claim in large.claims}
-    yield ["Claims", "Size", "Write, once typeset", *_ACTIONS]
+    yield ["Claims", "Size", "Write, once typeset", "Open", "Search", "Open a card"]
     with sync_playwright() as playwright, tempfile.TemporaryDirectory() as folder:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_FLAGS)
         file = Path(folder, "index.html")

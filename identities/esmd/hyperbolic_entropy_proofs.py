@@ -116,7 +116,7 @@ theorem_4_proof_time = chain(
 equation_11 = erratum(
     size <= radius,
     given=[γ <= γ_max, η > 0, η * noise <= A, D(ref, α) <= D(ref, zeros(d)) + η * noise],
-    rests_on=[lemma_4_lower, lemma_5],
+    rests_on=[lemma_4_lower, lemma_4_upper, lemma_5],
     repair=lemma_5_repaired,
     title="Equation 11, the inclusion",
     note="It is Lemma 5.",

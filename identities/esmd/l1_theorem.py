@@ -22,7 +22,15 @@ theorem_4_repaired = claim(
     note="The paper leaves c open; (1 − log 2)/2 is the Chernoff exponent of the event A₁.",
 )
 
-printed_proof = [theorem_2, lemma_4_lower, lemma_4_upper, equation_11, event_A_1, event_A_2]
+printed_proof = [
+    theorem_2,
+    lemma_4_lower,
+    lemma_4_upper,
+    lemma_5,
+    equation_11,
+    event_A_1,
+    event_A_2,
+]
 
 theorem_4 = erratum(
     succeeds_often(printed_log),

@@ -19,7 +19,7 @@ def long_run(sample_run):
     repair, erratum_, *_, link, _ = (run := sample_run()).claims
     γ, u = positives("γ"), vectors("u", 30)
     wrong = claim(log(3 / γ) * γ**2 <= sqrt(norm(u, 1) + 1)).statement
-    point = {"γ": "50", "u": [f"{k}/7" for k in range(100, 130)]}
+    point = {"γ": str(5 * 10**20), "u": [f"{k}/7" for k in range(100, 130)]}
     violation = replace(erratum_.findings.violation, witness=point, part=str(wrong.conclusions[0]))
     false = replace(
         erratum_,
@@ -33,7 +33,7 @@ def long_run(sample_run):
         *(replace(repair, id=f"paper.lemma_{k}", title=f"Lemma {k}") for k in range(50, 82)),
         replace(false, id="paper.four", title="Lemma 4", repair=None),
         replace(false, id="paper.five", title="Lemma 5", rests_on=("paper.four",), note="50% off."),
-        replace(repair, title="Lemma 5, repaired"),
+        replace(repair, title="Lemma 5, repaired", rests_on=("paper.lemma_50",)),
         replace(link, as_expected=True),
     ]
     about = About("Early Stopping", "Vaškevičius and Kanade", ("paper.five",))
@@ -97,6 +97,8 @@ def test_a_link_opens_its_card_and_print_opens_all(visit, long_run):
     arrow = page.locator('.arrow[data-from="paper.four"]')
     assert arrow.get_attribute("data-to") == "paper.five"
     assert page.text_content('[data-box="paper.four"]').split()[-2:] == ["Lemma", "4"]
+    page.hover('[data-box="paper.four"]')
+    assert page.locator(".arrow:not(.faint)").count() == 1
     assert page.locator("[data-packed], .sum").count() == 0
     page.evaluate("dispatchEvent(new Event('beforeprint'))")
     assert page.locator(".sum:visible").count() == 34
@@ -114,7 +116,8 @@ def test_a_link_opens_its_card_and_print_opens_all(visit, long_run):
 def test_copying(visit, long_run):
     page = visit(long_run, "#paper.five", permissions=["clipboard-read", "clipboard-write"])
     card = page.locator('[id="paper.five"]')
-    assert page.evaluate("document.fonts.ready.then(f => [...f].map(x => x.status))") == ["loaded"]
+    fonts = page.evaluate("document.fonts.ready.then(f => [...f].map(x => [x.family, x.status]))")
+    assert ["Lemma Math", "loaded"] in fonts
     assert "129/7" in card.locator(".witness").text_content()
 
     def copied(button):
@@ -123,7 +126,7 @@ def test_copying(visit, long_run):
 
     text, latex = copied("Copy as text"), copied("Copy as LaTeX")
     assert text.startswith("Lemma 5 (in Early Stopping) is false.")
-    for phrase in ("log(3/γ)", "γ = 50", "128/7, 129/7]", "50% off.", "verdict: proved"):
+    for phrase in ("log(3/γ)", "γ = (5*10^20)", "128/7, 129/7]", "50% off.", "verdict: proved"):
         assert phrase in text
     assert text.endswith("folder that holds paper/: verify run -k paper.erratum --seed 7")
     for phrase in (r"\frac{3}{\gamma}", "129/7", r"50\% off.", "-{}-seed"):
@@ -131,6 +134,13 @@ def test_copying(visit, long_run):
     card.locator(".conclusions").select_text()
     page.keyboard.press("Control+C")
     assert page.evaluate("navigator.clipboard.readText()") == "log(3/γ) γ^2 ≤ sqrt(‖u‖_1 + 1)"
+
+
+def test_a_very_long_report_packs_each_card_whole(visit, long_run, monkeypatch, tmp_path):
+    monkeypatch.setattr("verify.report.page._MOST_IN_PLAIN_TEXT", 35)
+    page = visit(long_run, "#paper.repair")
+    assert 'class="conclusions"' not in (tmp_path / "index.html").read_text(encoding="utf-8")
+    assert page.locator('[id="paper.repair"] .sum').is_visible()
 
 
 def test_a_closed_card_reads_without_scripts(visit, long_run):

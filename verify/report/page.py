@@ -2,7 +2,7 @@
 
 A browser takes seconds to build and lay out the formulas of a few hundred claims. So most cards
 start closed, with their contents in a `noscript` element, which is mere text until cards.js opens
-it. Their long parts are compressed as well.
+it. Their long parts are compressed as well, and in a very long report so is the whole of each.
 """
 
 import zlib
@@ -17,7 +17,7 @@ from verify.report.templating import environment
 from verify.results import FALSIFIED, Run
 from verify.results.experiments import Experiments
 
-_MOST_OPEN, _LONGEST_UNPACKED = 30, 2000
+_MOST_OPEN, _MOST_IN_PLAIN_TEXT, _LONGEST_UNPACKED = 30, 400, 2000
 
 
 def page(run: Run, drawings: Drawings, measured: Experiments | None) -> str:
@@ -33,6 +33,7 @@ def page(run: Run, drawings: Drawings, measured: Experiments | None) -> str:
         chains={chain.id: chain for chain in run.chains},
         drawings=drawings,
         opened={claim.id for claim in first[:_MOST_OPEN]},
+        is_very_long=len(run.claims) > _MOST_IN_PLAIN_TEXT,
         citations=Citations(run.claims),
         uses=uses,
         review=review,
@@ -43,9 +44,9 @@ def page(run: Run, drawings: Drawings, measured: Experiments | None) -> str:
     return templates.get_template("index.html").render()
 
 
-def _packed(markup: Markup, is_open: bool) -> Markup:
+def _packed(markup: Markup, is_exempt: bool) -> Markup:
     """In the one form of DEFLATE that inflate.js reads."""
-    if is_open or len(markup) <= _LONGEST_UNPACKED:
+    if is_exempt or len(markup) <= _LONGEST_UNPACKED:
         return markup
     packer = zlib.compressobj(wbits=-15, strategy=zlib.Z_FIXED)
     data = b64encode(packer.compress(markup.encode()) + packer.flush()).decode()

@@ -1,5 +1,6 @@
 """A finding as a paragraph for a review: in plain text, and in LaTeX for amsmath and amssymb."""
 
+import re
 from collections.abc import Iterable
 
 from verify.language.statement import Statement
@@ -14,6 +15,7 @@ from verify.report import wording
 from verify.report.sheets import Drawings, Words
 from verify.results import ClaimResult
 
+_ROUND = re.compile(r"(?<![\w.])([0-9]*[1-9])(0{7,})(?![\w.])")
 _FINDINGS = {
     "refuted": "is false",
     "rejected": "fails an exact binomial test",
@@ -47,7 +49,7 @@ def failure(result: ClaimResult, violation: Violation, labels: Labels) -> Words:
     name, parts = FullText(*stated.parts).of_variable, list[str | Words]()
     if inputs:
         point = Words(
-            ", ".join(f"{name(n)} = {wording.written_value(v)}" for n, v in inputs.items()),
+            ", ".join(f"{name(n)} = {_compact(v)}" for n, v in inputs.items()),
             _inline(values.assignment(n, v, labels, None) for n, v in inputs.items()),
         )
         parts += ["Take ", point, ". "]
@@ -92,6 +94,12 @@ def paragraph(
         parts += [f" To reproduce this with lemma-verify, run {where}: "]
         parts += [Words(result.reproduce, rf"\texttt{{{typed}}}")]
     return _joined(parts)
+
+
+def _compact(stored: object) -> str:
+    """Nobody can count a long run of zeros."""
+    written = wording.written_value(stored)
+    return _ROUND.sub(lambda n: f"({n[1]}*10^{len(n[2])})".replace("(1*", "("), written)
 
 
 def _inline(lines: Iterable[Line]) -> str:

@@ -6,9 +6,8 @@ function linear(node) {
   const [base, first, second] = parts;
   const raised = (text = "") => (/^[′∗]+$/.test(text) ? text : `^${grouped(text)}`);
   // What follows a fraction or a script must not seem to be part of it.
-  const apart = /^m(i|n|frac|sqrt|sub|sup|subsup|row|under|underover)$/.test(node.nextSibling?.localName);
   const beside = (sibling) => sibling && !/^m(o|space|text)$/.test(sibling.localName);
-  const space = apart ? " " : "";
+  const space = node.nextSibling && node.nextSibling.localName !== "mo" && first !== "′" ? " " : "";
   switch (node.localName) {
     case "mfrac": {
       const quotient = `${grouped(base)}/${grouped(first)}`;

@@ -54,6 +54,8 @@ function reveal() {
   for (let details = cardOf(target) ?? target; details; details = details.parentNode.closest("details")) {
     if (details.matches("details")) setOpen(details, true);
   }
+  const covered = getComputedStyle(form).position === "sticky" ? form.offsetHeight : 0;
+  document.documentElement.style.scrollPaddingTop = `${covered + 10}px`;
   target.scrollIntoView();
 }
 

@@ -82,6 +82,7 @@ EXPANSIONS = [
     ("", r"\norm{x}\bm{y}\textcolor{red}{z}", r"\norm{x}\boldsymbol{y}{z}"),
     ("", r"\resizebox{\hsize}{!}{$a\le b$}", r"a\le b"),
     ("", "a % b\n  + 5\\% \\iff c", r"a + 5\% \iff c"),
+    ("", "\\begin{bmatrix}a\\relax\n\n\\end{bmatrix}", None),
     (r"\newglossaryentry{s}{name={\ensuremath{\sigma}}}", r"\gls{s}", r"\sigma"),
 ]
 

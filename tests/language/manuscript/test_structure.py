@@ -154,6 +154,7 @@ def test_rows_are_numbered_as_printed(read):
         ("$x$", "inline"),
         (r"\(x\)", "inline"),
         (r"\ensuremath{x}", "inline"),
+        (r"\= $x$", "inline"),
         ("$$x$$", "display"),
         (r"\be x\ee", "equation"),
         (r"\eq{x}", "align"),

@@ -39,7 +39,7 @@ _ARGUMENTS = {
 }
 _BOXES = commands("scalebox resizebox raisebox")
 _NEVER_INSIDE = commands(" ".join(SECTIONS[1:]) + " item")
-_CLOSERS = {"$": "$", "$$": "$", "\\(": "\\)", "\\[": "\\]"}
+_DELIMITERS = {"$", "$$", "\\(", "\\["}
 
 
 class _TextBrace(Token):
@@ -136,7 +136,9 @@ class FormulaReader:
             return text in {BEGIN, END} and self._boundary(token)
         if text in {"$", "\\(", "\\)", "\\]"}:
             return self._delimiter(token)
-        if text in _NEVER_INSIDE or (text == PARAGRAPH and self._opening in _CLOSERS):
+        # A blank line is harmless in an array, but otherwise shows that a delimiter is missing.
+        is_break = text == PARAGRAPH and not any("begin" in what for what, _ in self._inner)
+        if text in _NEVER_INSIDE or (is_break and self._opening in _DELIMITERS):
             return self._cut_short(token)
         if text == "{":
             self._open("{", in_math=stream.in_math and not isinstance(token, _TextBrace))

@@ -7,7 +7,7 @@ MOST_READS = 2_000
 MOST_FILE_DEPTH = 30
 MOST_ENTRIES = 20_000  # of a folder or an archive
 MOST_UNPACKED_BYTES = 200_000_000
-# Tokens that one use of a macro may produce, beside ten times its own first expansion.
+# Tokens that one use of a macro may produce, beside ten times its arguments.
 MOST_TOKENS_OF_A_USE = 20_000
 MOST_TOKENS = 4_000_000  # that expansion may move in a whole source
 MOST_GROUPS = 1_000  # open at once

@@ -57,7 +57,8 @@ def spoken(expander: Expander, token: Token) -> str:
             stream.take("*")
             form = "N" if text in NAMED_REFERENCES else "(" if text == "\\eqref" else "#"
             return ", ".join(f"\x02{form}{name.strip()}\x03" for name in expander.name().split(","))
-        if text in _ACCENTS:
+        # In tabbing, some of these are no accents, and a formula may follow.
+        if text in _ACCENTS and stream.peek() not in {"$", "\\(", "\\begin", "\\end"}:
             return as_text(f"{text}{{{written(stream.argument())}}}")
     except UnreadableError:
         return ""

@@ -5,9 +5,21 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from verify.language import notebook
+from verify.language.manuscript import Formula, Manuscript, Place, Theorem
 from verify.language.statement import Statement
 from verify.language.syntax.node import Node
 from verify.language.user_family import UserFamily
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Printed:
+    """Where a claim stands in a paper's source."""
+
+    manuscript: Manuscript
+    entry: Theorem | Formula
+    places: tuple[Place, ...]  # of each conclusion, or one for all
+    # Whether its author gave the label. Otherwise a conclusion was read from there.
+    is_labelled: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +51,7 @@ class Claim:
     warnings: tuple[str, ...] = ()
     # Claims that the printed proof cites. No engine is shown them.
     rests_on: tuple["Claim", ...] = ()
+    printed: Printed | None = None
 
     def _repr_html_(self) -> str:
         return notebook.as_html(notebook.stated(self.title, self.statement))
@@ -64,6 +77,7 @@ class NotChecked:
     title: str
     reason: str
     source: str = ""
+    printed: Printed | None = None
 
 
 @dataclass(frozen=True, eq=False)

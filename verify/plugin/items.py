@@ -8,6 +8,7 @@ import pytest
 
 from verify.results import Change, ClaimResult
 from verify.results.files import InputError
+from verify.run import annotations
 from verify.run.catalogue import shown_path
 from verify.run.session import Session
 from verify.run.summary import details, evidence, printable
@@ -84,6 +85,10 @@ class ClaimItem(_Item):
             opening = f"[XPASS(strict)] This erratum is {result.verdict}, not refuted."
         else:
             opening = f"{result.id} is {result.verdict}."
-        lines = [opening, f"claim: {result.text}", *details(result)]
+        lines = [
+            annotations.opening(result, "error") + opening,
+            f"claim: {result.text}",
+            *details(result),
+        ]
         lines.append(f"reproduce: {result.reproduce}")
         pytest.fail(printable("\n".join(lines)), pytrace=False)

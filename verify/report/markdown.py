@@ -103,6 +103,7 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
         "Taken on trust": ", ".join(map(code, violation.trusted)),
         "Seed": str(seed),
         "Location": claim.file and code(f"{claim.file}:{claim.line}"),
+        "Printed at": claim.printed and code(claim.printed.place(violation.conclusion)),
         "Repair": claim.repair and code(claim.repair),
     }
     yield "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)

@@ -84,7 +84,7 @@ def sheets(run: Run) -> Iterator[Sheet]:
 def _unplaced(claim: ClaimResult) -> ClaimResult:
     """Without what changes while the mathematics stays, as every line does below an edit."""
     placed = replace(claim, file="", line=0, reproduce="", rests_on=(), depends_on_refuted=())
-    return replace(placed, note="", source="", warnings=(), reused=())
+    return replace(placed, note="", source="", warnings=(), reused=(), printed=None)
 
 
 def _named(claim: ClaimResult) -> ClaimResult:

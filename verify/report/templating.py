@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from verify.report import pictures, wording
+from verify.report.printed import mathml
 
 
 def environment() -> Environment:
@@ -23,7 +24,7 @@ def environment() -> Environment:
     templates.filters["anchor"] = lambda id: "#" + quote(id)
     templates.filters["digest"] = lambda text: b64encode(sha256(text.encode()).digest()).decode()
     templates.globals.update(
-        wording=wording, pictures=pictures, stylesheet=stylesheet, scripts=scripts
+        mathml=mathml, wording=wording, pictures=pictures, stylesheet=stylesheet, scripts=scripts
     )
     return templates
 

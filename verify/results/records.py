@@ -15,6 +15,7 @@ from verify.language.syntax.storage import TableReader, TableWriter
 from verify.language.typesetting.boxes import Line
 from verify.language.user_family import UserFamily
 from verify.refute.findings import DEFAULT_DIGITS, Findings, Formula, Witness
+from verify.results.coverage import Coverage, InPrint
 from verify.results.diagnosis import Diagnosis
 
 FORMAT = 1
@@ -118,6 +119,8 @@ class ClaimResult:
     # The ids of the claims that the printed proof cites. No certificate may assume them for that.
     rests_on: tuple[str, ...] = ()
     families: tuple[StoredFamily, ...] = ()
+    # If it is tied to a paper's LaTeX source.
+    printed: InPrint | None = None
 
     # A proof that the kernel accepted, as `proof_to_json` stores it. If it assumes a false claim,
     # the verdict can still be one of FALSIFIED.
@@ -207,6 +210,7 @@ class Unchecked:
     source: str = ""
     file: str = ""
     line: int = 0
+    printed: InPrint | None = None
 
 
 @dataclass(frozen=True)
@@ -237,6 +241,8 @@ class ImportFailure:
     message: str
     line: int = 0
     detail: str = ""
+    # `file:line` in a paper's source, if the fault lies there.
+    printed_at: str = ""
 
 
 @dataclass(frozen=True)
@@ -261,6 +267,7 @@ class Expectation:
     fingerprint: str = ""
     statement: Mapping[str, Any] | None = None
     witness: Witness | None = None
+    printed: InPrint | None = None
 
 
 @dataclass(frozen=True)
@@ -330,6 +337,7 @@ class Run:
     claims: tuple[ClaimResult, ...]
     chains: tuple[ChainResult, ...] = ()
     not_checked: tuple[Unchecked, ...] = ()
+    manuscripts: tuple[Coverage, ...] = ()
 
     def settings_of(self, id: str) -> Settings:
         """Those under which the claim was checked."""

@@ -9,6 +9,7 @@ from typing import Any
 from verify.language.authoring.choices import unnumbered
 from verify.refute.findings import Witness
 from verify.results import FALSIFIED, FORMAT, Change, ClaimResult, Run
+from verify.results.coverage import InPrint
 from verify.results.files import InputError, read_record, to_json, write_record
 from verify.results.records import Expectation
 from verify.run.selection import Selection
@@ -66,7 +67,7 @@ class Baseline:
         if (expected := self._expected.get(id)) is None:
             return Change(id, "new", False, f"It is new, and {after}.", None, after)
         before = expected.verdict
-        if restated := _how_restated(expected, result):
+        if restated := _how_restated(expected, result) or _how_reworded(expected, result):
             return Change(id, "restated", True, restated, before, after)
         if before == after:
             return None
@@ -116,6 +117,9 @@ def _digest(statement: Mapping[str, Any]) -> str:
 
 def _small(claim: Expectation | ClaimResult) -> dict[str, Any]:
     fields = {name: getattr(claim, name) for name in ("id", "verdict", "kind", "file", "text")}
+    if claim.printed and claim.printed.wording:
+        # With no place, which every edit above it would change.
+        fields["printed"] = InPrint(key=claim.printed.key, wording=claim.printed.wording)
     return fields | {"fingerprint": _fingerprint(claim), "witness": claim.witness}
 
 
@@ -130,3 +134,13 @@ def _how_restated(expected: Expectation, result: ClaimResult) -> str:
     if expected.text == result.text:
         return "A definition or a declaration under its statement changed."
     return f"Its statement changed from {expected.text} to {result.text}."
+
+
+def _how_reworded(expected: Expectation, result: ClaimResult) -> str:
+    """A paper's prose holds hypotheses that the claim only retells."""
+    before, now = expected.printed, result.printed
+    if not (before and before.wording) or (now and now.wording == before.wording):
+        return ""
+    if now is None or now.key != before.key:
+        return f"It is no longer tied to {before.key} in the paper."
+    return f"The paper's wording of {now.key}, or of something that it refers to, has changed."

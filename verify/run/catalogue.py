@@ -10,9 +10,11 @@ from typing import Any
 
 from verify.language.authoring.journal import Used, noted
 from verify.language.claims import Chain, Claim, Description, NotChecked
+from verify.language.manuscript import Manuscript
 from verify.results import ChainResult, ClaimResult, ImportFailure, SourceFile, Unchecked
 from verify.results.files import InputError
 from verify.results.records import About, FileWarning, StoredFamily
+from verify.run.coverage import Manuscripts
 from verify.run.failures import described, watched
 from verify.run.loading import Binding, Loaded, Loader
 from verify.run.naming import Stated, named, parts, unnamed
@@ -49,6 +51,7 @@ class Catalogue:
         self.not_checked: list[Unchecked] = []
         self.files: list[SourceFile] = []
         self.failures: list[ImportFailure] = []
+        self.manuscripts = Manuscripts(shown_path)
         # Told of an import that is slow or interrupted, perhaps from another thread.
         self.announce: Callable[[str], object] = partial(print, file=sys.stderr, flush=True)
         self._loaded: list[Loaded] = []
@@ -72,9 +75,9 @@ class Catalogue:
             with watched(path, shown_path, self.announce):
                 self._loader.load(path)
         except (Exception, SystemExit) as error:
-            self.failures.append(
-                failure := ImportFailure(shown_path(path), *described(path, error))
-            )
+            printed_at = self.manuscripts.place_of(error)
+            failure = ImportFailure(shown_path(path), *described(path, error), printed_at)
+            self.failures.append(failure)
         duplicates, self._duplicates = self._duplicates, []
         if duplicates:
             raise InputError("\n".join(duplicates))
@@ -94,6 +97,8 @@ class Catalogue:
         for id, value, place in new:
             where: dict[str, Any] = {"id": id, "title": value.title, "source": value.source}
             where |= vars(place)
+            if not isinstance(value, Chain):
+                where["printed"] = self.manuscripts.in_print(value.printed, place.file)
             if isinstance(value, NotChecked):
                 self.not_checked.append(Unchecked(reason=value.reason, **where))
             elif isinstance(value, Chain):
@@ -148,6 +153,9 @@ class Catalogue:
     def _add_module(self, loaded: Loaded) -> None:
         self._loaded.append(loaded)
         home, known = Place(loaded.path.parent.name, shown_path(loaded.path)), len(self._ids)
+        for entry, _ in loaded.journal:
+            if isinstance(entry, Manuscript):
+                self.manuscripts.add(entry, home.file)
         for group in named(loaded):
             self._add_bindings(home, group)
         self._add_bindings(home, unnamed(loaded, self._ids))

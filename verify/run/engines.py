@@ -62,7 +62,8 @@ def to_attack(claim: Claim, cold: bool) -> Claim:
 
 
 def _undescribed(claim: Claim) -> Claim:
-    return replace(claim, title="", note="", source="", warnings=(), repair=None, rests_on=())
+    unplaced = replace(claim, source="", printed=None)
+    return replace(unplaced, title="", note="", warnings=(), repair=None, rests_on=())
 
 
 def proof_task(claim: Claim, seconds: float) -> Task:

@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from verify.language.authoring.gathering import USED_UP
-from verify.language.authoring.journal import JOURNAL, Journal
+from verify.language.authoring.journal import JOURNAL, Journal, note_imported
 from verify.language.errors import StatementError
 
 
@@ -92,6 +92,7 @@ class Loader:
             except BaseException:
                 del self._modules[path]
                 raise
+        note_imported(vars(self._modules[path]).get(JOURNAL, []))
         return self._modules[path]
 
     def _fill(self, module: ModuleType, path: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from verify.results import ChainResult, ClaimResult, Run, SourceFile, Unchecked
+from verify.results.coverage import Coverage
 from verify.results.records import Expectation, Kept
 from verify.run.catalogue import Catalogue, Entry
 from verify.run.engines import Attempt, check_certificate
@@ -125,7 +126,30 @@ def merge(earlier: Run, run: Run, sources: Sources) -> Run:
         claims=_in_order(claims.values()),
         chains=_in_order(with_first_broken(c, claims) for c in chains if claims.keys() & c.links),
         not_checked=_in_order(not_checked),
+        manuscripts=_manuscripts(earlier, claims.values(), not_checked, sources),
     )
+
+
+def _manuscripts(
+    earlier: Run, claims: Iterable[ClaimResult], not_checked: Iterable[Unchecked], sources: Sources
+) -> tuple[Coverage, ...]:
+    """A statement has its claim even where a selection has left that unchecked."""
+    catalogue = sources.catalogue
+    stated = {one.id: one for one in (*claims, *(e.record for e in catalogue.entries.values()))}
+    left = {one.id: one for one in (*not_checked, *catalogue.not_checked)}
+    records: list[ClaimResult | Unchecked] = [
+        *_in_order(stated.values()),
+        *_in_order(left.values()),
+    ]
+    named = {record.printed.manuscript for record in records if record.printed}
+    found = {
+        old.file: old
+        for old in earlier.manuscripts
+        if old.file in named
+        or sources.keeps(SourceFile(old.read_in, located(old.read_in).parent.name))
+    }
+    found |= {source.file: source for source in catalogue.manuscripts.coverage(records)}
+    return tuple(found[file] for file in sorted(found))
 
 
 def _in_order(entries: Iterable[_Named]) -> tuple[_Named, ...]:
@@ -146,6 +170,11 @@ def _described_anew(record: ClaimResult, entry: Entry) -> ClaimResult:
     warnings = tuple(warning for warning in record.warnings if warning != RESTATED)
     if (record.kind, record.stated()) != (stated.kind, entry.claim.statement):
         return replace(record, warnings=(*warnings, RESTATED))
+    # Its verdict stays tied to the wording that was printed when it was checked.
+    printed = stated.printed
+    if printed and record.printed and record.printed.key == printed.key:
+        printed = replace(printed, wording=record.printed.wording)
+    record = replace(record, printed=printed)
     return replace(record, warnings=warnings, **{n: getattr(stated, n) for n in _DESCRIPTIVE})
 
 

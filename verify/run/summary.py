@@ -11,6 +11,7 @@ from verify.language.typesetting.full_text import FullText
 from verify.report import diagnosis, wording
 from verify.results import FALSIFIED, VERDICTS, ClaimResult, Run
 from verify.results.records import FileWarning
+from verify.run.annotations import annotations
 
 _LONGEST_HINT = 100
 
@@ -109,7 +110,7 @@ def details(result: ClaimResult) -> Iterator[str]:
 def closing_words(run: Run, out: Path, notes: Iterable[str], reuses: bool) -> str:
     shared = wording.shared_remarks(run.claims, _remarks)
     lines = [f"{', '.join(ids)}: {remark}" for remark, ids in shared.items()]
-    lines += _problems(run)
+    lines += [*_problems(run), *annotations(run, evidence)]
     if run.partial:
         how = "" if reuses else " if you add --reuse and drop any --fresh or --cold"
         left = len(run.unfinished)

@@ -15,6 +15,7 @@ from verify.language.authoring.expressions import Expression, Value, build, exac
 from verify.language.authoring.gathering import USED_UP, flatten, has_empty_iterator
 from verify.language.authoring.history import closed, declared_hypotheses, refuse_means_of_states
 from verify.language.authoring.journal import Used, doubts_about, note_reached, noted
+from verify.language.authoring.labelled import default_title, printed
 from verify.language.authoring.quantifiers import GUESSED
 from verify.language.authoring.undefined import require_defined
 from verify.language.authoring.wording import doubts
@@ -68,6 +69,7 @@ def claim(
     given: Propositions = (),
     by: Hints = (),
     rests_on: Claim | Chain | Iterable[Claim | Chain] = (),
+    label: str | None = None,
     title: str = "",
     note: str = "",
     source: str = "",
@@ -79,6 +81,7 @@ def claim(
 
     `by` lists claims to cite, propositions to prove first, and points or squares to try.
     `rests_on` records what the printed proof cites, for the report. No proof here may use it.
+    `label` ties it to that statement of the paper that its file has read.
     `trials` lowers the default number of trials, for a claim whose trials are slow.
     `effort` scales the budget of proof search, which a claim beyond its reach would use up.
     `families` are drawn in trials beside the built-in ones; see `family`.
@@ -105,12 +108,14 @@ def claim(
     for name, items in groups.items():
         if has_empty_iterator(items):
             warnings.append(f"an iterator in {name} gave nothing. {USED_UP}")
+    where = printed(label, written[0])
     stated = Claim(
         statement,
         cites=tuple(hint for hint in flatten(by) if isinstance(hint, Claim)),
         rests_on=_printed_citations(rests_on),
         hints=tuple(map(closed, hints)),
-        title=str(title),
+        printed=where,
+        title=default_title(title, where),
         note=str(note),
         source=str(source),
         trials=trials,
@@ -210,6 +215,7 @@ def chain(
     false_links = flatten(false_links)
     if not set(false_links) <= set(range(1, len(signs) + 1)):
         raise StatementError(f"false_links must be among 1 to {len(signs)}, not {false_links}.")
+    title = default_title(title, printed(options.get("label")))
     links = [
         (partial(erratum, repair=repair) if place in false_links else claim)(
             build(_SIGNS[str(sign)], values[place - 1], values[place]),
@@ -221,6 +227,11 @@ def chain(
     return noted(Chain(tuple(links), title, note, source))
 
 
-def not_checked(title: str, reason: str, *, source: str = "") -> NotChecked:
-    """A visible entry for a statement that has no claim."""
-    return noted(NotChecked(title, reason, source))
+def not_checked(
+    title: str = "", reason: str | None = None, *, source: str = "", label: str | None = None
+) -> NotChecked:
+    """A visible entry for a statement that has no claim. With a `label`, it needs no title."""
+    where = printed(label)
+    if reason is None:
+        raise StatementError("not_checked takes a title or a label, and a reason.")
+    return noted(NotChecked(default_title(title, where), reason, source, where))

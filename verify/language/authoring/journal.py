@@ -38,6 +38,10 @@ class _Doubt(NamedTuple):
     message: str
 
 
+# A script, a test or a notebook keeps no journal. This is the last paper that one of them has read.
+_UNJOURNALED: list[Manuscript | Quotation] = []
+
+
 def _frames() -> Iterator[FrameType]:
     frame: FrameType | None = sys._getframe()
     while frame:
@@ -56,6 +60,10 @@ def noted(value: _Made) -> _Made:
     journal, line = _running()
     if journal is not None:
         journal.append((value, line))
+    elif isinstance(value, Manuscript):
+        _UNJOURNALED[:] = [value]
+    elif isinstance(value, Quotation):
+        _UNJOURNALED.append(value)
     return value
 
 
@@ -82,3 +90,20 @@ def doubts_about(trees: Container[object]) -> list[str]:
 def quoted(tree: Node, manuscript: Manuscript, place: Place, label: str) -> None:
     """Note where a paper prints this tree, so that a claim which holds it can say so."""
     noted(Quotation(tree, manuscript, place, label))
+
+
+def _read_in(journal: Journal) -> list[Manuscript | Quotation]:
+    return [entry for entry, _ in journal if isinstance(entry, Manuscript | Quotation)]
+
+
+def readings() -> list[Manuscript | Quotation]:
+    """The papers and displays that the module being run has read or imported, oldest first."""
+    journal = _running()[0]
+    return list(_UNJOURNALED) if journal is None else _read_in(journal)
+
+
+def note_imported(imported: Journal) -> None:
+    """What an imported file has read, the importing one has read too."""
+    if (journal := _running()[0]) is not None and (entries := _read_in(imported)):
+        known = set(map(id, _read_in(journal)))
+        journal += [(entry, 0) for entry in entries if id(entry) not in known]

@@ -28,6 +28,7 @@ class Block:
     follows: "Block | None" = None
     # How many parts came before something that suggests a missing \end.
     likely_end: int | None = None
+    position: int = 0
 
 
 class Outline:
@@ -58,6 +59,7 @@ class Outline:
 
     def begin(self, block: Block) -> None:
         self._interrupt()
+        block.position = len(self.formulas)
         if block.kind != "proof":
             self.statements.append(block)
         elif self.open and self.open[-1].kind != "proof":
@@ -160,7 +162,7 @@ class Outline:
     def _wording(self, block: Block) -> str:
         """Spacing, labels and the numbers of references are left out."""
         texts = (
-            part if isinstance(part, str) else f" ${_bare(self.formulas[part].text)}$ "
+            part if isinstance(part, str) else f" ${self.formulas[part].wording}$ "
             for part in block.parts
         )
         return " ".join(REFERENCE.sub(r"[\2]", "".join(texts)).split())
@@ -187,9 +189,5 @@ class Outline:
             tuple(body),
             tuple(block.labels[1:]),
             self._wording(block),
+            block.position,
         )
-
-
-def _bare(formula: str) -> str:
-    tokens = re.findall(r"\\[A-Za-z]+|\\.|\S", re.sub(r"\\label\{[^{}]*\}", "", formula))
-    return " ".join(tokens)

@@ -1,5 +1,6 @@
 """What is read from a paper's LaTeX source: its statements and formulas, with their places."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -38,6 +39,22 @@ class Formula:
     # Each offset in the text at which another line of the source begins.
     lines: tuple[tuple[int, Place], ...] = field(default=(), repr=False)
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(label.name for label in self.labels)
+
+    @property
+    def heading(self) -> str:
+        """Such as "Equation (3)"."""
+        numbers = [f"({label.number})" for label in self.labels if label.number]
+        return f"Equation {'–'.join(dict.fromkeys(numbers[:1] + numbers[-1:]))}".strip()
+
+    @property
+    def wording(self) -> str:
+        """Its text, in a form that spacing and labels leave unchanged."""
+        unlabelled = re.sub(r"\\label\{[^{}]*\}", "", self.text)
+        return " ".join(re.findall(r"\\[A-Za-z]+|\\.|\S", unlabelled))
+
     def place_at(self, offset: int) -> Place:
         """Where this character is written. For a macro's text, that is where the macro is used."""
         passed = bisect_right(self.lines, offset, key=lambda line: line[0])
@@ -58,6 +75,11 @@ class Theorem:
     aliases: tuple[str, ...] = ()  # its further labels
     # Its body, in a form that rewrapping, comments and renumbering leave unchanged.
     wording: str = field(default="", repr=False)
+    position: int = 0  # how many of the paper's formulas come before it
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return () if self.label is None else (self.label, *self.aliases)
 
     @property
     def heading(self) -> str:
@@ -75,6 +97,11 @@ class Manuscript:
     formulas: tuple[Formula, ...]  # inline ones too
     problems: tuple[tuple[Place, str], ...]
     expander: Callable[[str], str] = field(default=str, repr=False)
+
+    def labelled(self, label: str) -> list[Theorem | Formula]:
+        """More than one if the paper defines the label twice."""
+        entries: tuple[Theorem | Formula, ...] = (*self.statements, *self.formulas)
+        return [entry for entry in entries if label in entry.names]
 
     def expand(self, text: str) -> str:
         """A formula with the paper's macros expanded."""

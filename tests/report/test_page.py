@@ -6,7 +6,14 @@ from dataclasses import replace
 import pytest
 
 from verify import *
+from verify.kernel.certificate import Cite, Combine, Have, Term
+from verify.kernel.checker import check as check_proof
+from verify.kernel.logic import negate
+from verify.kernel.rules import infer
+from verify.kernel.storage import proof_to_json
+from verify.language.operators.leaves import ONE
 from verify.results import Run
+from verify.results.records import LibraryFact
 
 
 def text(page, selector):
@@ -181,3 +188,34 @@ def test_users_text_stays_text(visit, sample_run):
 @pytest.mark.slow
 def test_a_run_with_no_claims(visit):
     assert "0 claims checked" in text(visit(Run(claims=())), ".outcome")
+
+
+@pytest.mark.slow
+def test_a_proof_has_no_code_and_a_long_witness_is_whole(visit, sample_run):
+    (proved, false, *_), (x, y), u = sample_run().claims, reals("x y"), vectors("u", 400)
+    stated = claim(ceil(x) + y**2 >= x, ceil(x) + y**2 <= x + 1 + 2 * y**2)
+    cite = Cite("ceil_bounds", (x.node,))
+    steps = [
+        Have(
+            goal,
+            (Combine((Term(ONE, (negate(goal),)), Term(ONE, (fact,)), Term(ONE, (), y.node))),),
+        )
+        for goal, fact in zip(stated.statement.conclusions, infer(cite).gives, strict=True)
+    ]
+    check_proof(stated.statement, (cite, *steps))
+    proved = replace(
+        proved,
+        statement=stated.statement.to_json(),
+        certificate=proof_to_json((cite, *steps)),
+        library=(LibraryFact("ceil_bounds", "x <= ceil(x)", "the definition"),),
+    )
+    violation = replace(false.findings.violation, witness={"u": [f"{k}/401" for k in range(400)]})
+    wrong = claim(total(u) <= 1).statement.to_json()
+    false = replace(false, statement=wrong, findings=type(false.findings)(violation))
+    page = visit(Run(claims=(proved, false)))
+    proof = page.locator(f"{card('repair')} .proof")
+    assert proof.locator("code").count() == 0
+    assert proof.locator(".number").all_inner_texts() == ["(1)", "(2)"]
+    assert "by the definition of the ceiling" in text(page, ".passage span.reason")
+    assert "The definition of the ceiling: for all x∈ℝ; we have x≤⌈x⌉" in text(page, ".library")
+    assert text(page, ".witness pre").endswith("398/401, 399/401]")

@@ -115,14 +115,13 @@ def _show_positive(case: Case, form: Ratio) -> None:
 
 def _tangent(case: Case, mass: Ratio, point: Ratio, mean: Node, power: int) -> Constraint:
     """μ (yⁿ - n mⁿ⁻¹ y + (n - 1) mⁿ) is μ (y - m)² times a polynomial with positive terms."""
-    algebra, at = case.algebra, case.algebra.form(mean)
+    algebra, y = case.algebra, case.algebra.node(point)
     heavy, far = (case.lemma(relation(algebra, form, NONNEGATIVE)) for form in (mass, point))
-    line = Ratio.of(power) * at ** (power - 1) * point - Ratio.of(power - 1) * at**power
-    claim = relation(algebra, algebra.reduce(mass * (point**power - line)), NONNEGATIVE)
-    square, signs = algebra.node(point) - mean, (case.stated(heavy), case.stated(far))
+    weights = [algebra.canonical((k + 1) * mean**k) for k in range(power)]
+    claim = algebra.node(mass) * (y**power - weights.pop() * y + (power - 1) * mean**power) >= 0
     terms = [
-        Term((k + 1) * mean**k, (signs[0], *signs[1:] * (power - 2 - k)), square)
-        for k in range(power - 1)
+        Term(weight, (case.stated(heavy), *[case.stated(far)] * (power - 2 - k)), y - mean)
+        for k, weight in enumerate(weights)
     ]
 
     def combine(branch: Branch) -> Proof:

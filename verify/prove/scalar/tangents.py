@@ -113,7 +113,7 @@ def _tight_point(cloud: Cloud) -> dict[Node, Node]:
 def _at_most(cloud: Cloud, term: Node, bound: Node) -> Node:
     """The comparison, if it holds throughout the cloud."""
     top = cloud.of(bound)
-    if not (cloud.of(term) <= top + NOISE * (1 + abs(top))).all():
+    if not np.isfinite(top).all() or not (cloud.of(term) <= top + NOISE * (1 + abs(top))).all():
         raise StuckError
     return cloud.case.algebra.canonical(term) <= cloud.case.algebra.canonical(bound)
 

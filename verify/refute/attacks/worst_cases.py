@@ -9,7 +9,7 @@ from verify.refute.examine.state import SearchState
 from verify.refute.worst.nominees import nominees
 from verify.refute.worst.sweep import Sweep, tabulated
 
-_WORK, _MOST_CASES, _MOST_NOMINEES = 2e7, 4, 4
+_WORK, _MOST_CASES, _MOST_NOMINEES = 4e7, 8, 4
 
 
 def has_tables(point: Point) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from verify.enclosure import real
 from verify.language.analysis.definitions import unfold
@@ -23,6 +23,9 @@ class Cycle(NamedTuple):
 
     start: int
     period: int
+    # "exact": from its own start. "free": from any state. "attracting": it only nears the cycle,
+    # which is all that a method can do if its steps can be undone.
+    kind: Literal["exact", "free", "attracting"] = "exact"
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def cases(node: Node, holds: bool, frame: Frame) -> Cases:
     if op == "property" and node.data == "converges" and frame.cycle and not holds:
         index, term = args[0].args
         return _comparison(
-            frame.numbers, "ne", frame.at(index, sum(frame.cycle))[term], frame[args[1]]
+            frame.numbers, "ne", frame.at(index, frame.cycle.start)[term], frame[args[1]]
         )
     match op:
         case "true" | "false":

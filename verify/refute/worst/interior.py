@@ -66,6 +66,10 @@ class Solution(NamedTuple):
     # What was maximised, or -∞ if no point was found.
     level: float
 
+    @property
+    def is_positive(self) -> bool:
+        return self.level > 10 * RESOLUTION
+
 
 def maximise(rows: Rows, shares: Array, is_equation: Array, meter: Meter, gap: float) -> Solution:
     """The greatest t for which each row is at least its share of t, with G ⪰ 0 of trace 1.
@@ -132,7 +136,7 @@ class _Method:
         crossed += crossed.T
         crossed += (right @ self.gram @ right.T) * (theirs @ left.T)
         crossed += (ours @ left.T) * (right @ inverse @ right.T)
-        schur = rows.totals(rows.totals(crossed), axis=1) / 4
+        schur = rows.totals(rows.totals(crossed, axis=1).T.copy(), axis=1) / 4
         schur[np.diag_indices(len(rows))] += ratios + _REGULARISATION * schur.diagonal()
         corner = -_REGULARISATION * np.eye(len(self.free))
         return np.block([[schur, self._columns], [self._columns.T, corner]])

@@ -9,12 +9,16 @@ from verify.enclosure import real
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
 from verify.refute.lower.instance import Instance
+from verify.refute.worst.flattening import flattened
 from verify.refute.worst.forms import UnsupportedError
-from verify.refute.worst.rounding import factors, placements
-from verify.refute.worst.sweep import Worst
+from verify.refute.worst.interior import Solution
+from verify.refute.worst.programme import Programme, Worst
+from verify.refute.worst.rounding import placements
 from verify.refute.worst.writing import Writer
 
-_BITS, _MANY_DIGITS = 256, 50
+_BITS, _MANY_DIGITS, _FLAT, _GAP, _NOISE = 256, 50, 3, 1e-3, 1e-13
+# For each try, how many inequalities a solution may take.
+_MOST_ROWS = (450, 900, 1800)
 
 
 def nominees(instance: Instance, worst: Worst, meter: Meter) -> Iterator[dict[str, Any]]:
@@ -37,13 +41,33 @@ def nominees(instance: Instance, worst: Worst, meter: Meter) -> Iterator[dict[st
 
 
 def _points(worst: Worst, meter: Meter) -> Iterator[tuple[Array, Array]]:
+    """Each solution is drawn towards the largest axes of the one before, which lowers its rank."""
     programme, solution = worst
+    rows, is_signed = programme.rows, ~programme.is_equation
+    for most_rows in _MOST_ROWS:
+        if is_signed.all():
+            solution = programme.solve(meter, _GAP, most_rows, sharp=True, towards=solution)
+            if not solution.is_positive:
+                return
+            for vectors in list(_truncations(programme, solution))[:_FLAT]:
+                if flat := flattened(rows, programme.shares, vectors, solution.values, meter):
+                    yield flat
+        solution = programme.solve(meter, _GAP, most_rows, towards=solution)
+        for own in (solution, worst.solution):
+            for vectors in _truncations(programme, own) if own.is_positive else ():
+                meter.spend(rows.left.size * vectors.shape[1] / 2000)
+                if (rows.at(vectors, own.values)[is_signed] > 0).all():
+                    yield vectors, own.values
+        if not solution.is_positive:
+            return
+
+
+def _truncations(programme: Programme, solution: Solution) -> Iterator[Array]:
+    """Coordinates for the unknown vectors along ever more of their largest axes."""
     own = len(solution.gram) - (not programme.is_cone)
-    vectors = factors(solution._replace(gram=solution.gram[:own, :own]))
-    for rank in range(1, vectors.shape[1] + 1):
-        few = np.zeros((len(solution.gram), rank + 1))
-        few[:own, :rank], few[own:, rank] = vectors[:, :rank], np.sqrt(solution.gram[-1, -1])
-        meter.spend(programme.rows.left.size * rank / 2000)
-        room = programme.rows.at(few, solution.values)
-        if (room[~programme.is_equation] > 0).all():
-            yield few, solution.values
+    sizes, axes = np.linalg.eigh(solution.gram[:own, :own])
+    coordinates = (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1]
+    for rank in range(1, max(np.count_nonzero(sizes > _NOISE), min(own, 1)) + 1):
+        vectors = np.zeros((len(solution.gram), rank))
+        vectors[:own], vectors[own:, 0] = coordinates[:, :rank], np.sqrt(solution.gram[-1, -1])
+        yield vectors

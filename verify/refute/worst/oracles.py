@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple
 
 from verify.enclosure.real import Real
 from verify.language.syntax.node import Node
-from verify.refute.worst.forms import ZERO, Unknowns, UnsupportedError, Vector, identity
+from verify.refute.worst.forms import ONE, ZERO, Unknowns, UnsupportedError, Vector, added, identity
 
 # A slope that the run picks, one that a hypothesis or a proximal step asserts, or any at all.
 Kind = Literal["chosen", "asserted", "any"]
 _KINDS = ("chosen", "asserted", "any")
 # With no bound below, curvature may be this far below 0.
-_STEEP = 100
+_STEEP, _MOST_ANCHORS = 100, 3
 
 
 class Sample(NamedTuple):
@@ -38,6 +38,8 @@ class Oracle:
     samples: list[Sample] = field(default_factory=list)
     # The value at a minimiser of a function that need not be convex.
     floor: Vector | None = None
+    # For each question that a cycle repeats: its latest sample, and the earlier points.
+    _repeated: dict[object, tuple[Sample, list[Vector]]] = field(default_factory=dict)
     _asked: dict[object, Sample] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -86,17 +88,47 @@ class Oracle:
         if not self.is_set and (least >= greatest or (self.reach is not None and least != 0)):
             raise UnsupportedError(f"no table is known to extend to the class of {self.variable}")
 
-    def ask(self, point: Vector, kind: Kind, is_anchor: bool = False) -> Sample:
+    def ask(self, point: Vector, kind: Kind) -> Sample:
         point = self.vectors.reduced(point)
         key = identity(point), kind if self.has_kinks else ""
         if key not in self._asked or (kind == "asserted" and self.has_kinks):
             value = self.values.new(self.unit) if self.is_function else {}
-            self._asked[key] = Sample(point, self.vectors.new(self.unit), value, kind, is_anchor)
+            self._asked[key] = Sample(point, self.vectors.new(self.unit), value, kind)
             self.samples.append(self._asked[key])
         return self._asked[key]
 
-    def contains(self, point: Vector, normal: Vector, is_anchor: bool = False) -> None:
-        self.samples.append(Sample(point, normal, {}, "asserted", is_anchor))
+    def ask_again(self, point: Vector, kind: Kind, question: object) -> Sample:
+        """On the parabola of least curvature that answered this question before."""
+        if not self.is_function or self.least is None:
+            raise UnsupportedError(f"no cycle of {self.variable} is known to attract")
+        if question not in self._repeated:
+            self._repeated[question] = self.ask(point, kind), []
+            return self._repeated[question][0]
+        (old, earlier), point = self._repeated[question], self.vectors.reduced(point)
+        slope = added(old.slope, added(point, old.point, -ONE), self.least)
+        new = old._replace(point=point, slope=self.vectors.reduced(slope))
+        self.samples = [new if sample is old else sample for sample in self.samples]
+        self._asked = {key: sample for key, sample in self._asked.items() if sample is not old}
+        self._asked[identity(point), kind if self.has_kinks else ""] = new
+        self._repeated[question] = new, [*earlier, old.point]
+        return new
+
+    def strays(self) -> list[tuple[int, Vector]]:
+        """Points that have no row of their own, each with the place of the row that answers."""
+        places = {identity(sample.point): place for place, sample in enumerate(self.samples)}
+        return [
+            (places[identity(self.vectors.reduced(sample.point))], point)
+            for sample, earlier in self._repeated.values()
+            for point in earlier
+        ]
+
+    def contains(self, point: Vector, normal: Vector) -> None:
+        self.samples.append(Sample(point, normal, {}, "asserted"))
+
+    def anchor(self) -> None:
+        """Mark the samples so far, unless they are a whole run's."""
+        if len(self.samples) <= _MOST_ANCHORS:
+            self.samples = [sample._replace(is_anchor=True) for sample in self.samples]
 
     def merge(self) -> bool:
         """Make the samples at one point agree. Whether that gave a new equation."""

@@ -4,8 +4,10 @@ The last unknown vector has length 1, and carries the constants. The programme i
 is cut where the trace is 1.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +17,10 @@ from verify.refute.worst.forms import Form, Unknowns, Vector
 from verify.refute.worst.interior import RESOLUTION, Rows, Solution, maximise
 from verify.refute.worst.oracles import Oracle
 from verify.refute.worst.reading import Failure
+from verify.refute.worst.running import Constant
 
-_ALL_PAIRS, _ROUNDS, _MOST_ROWS, _NEGLIGIBLE = 12, 8, 1800, 1e-11
+_ALL_PAIRS, _ROUNDS, _FEW_ROWS, _NEGLIGIBLE = 12, 8, 450, 1e-11
+_SHARP, _LEAST_AXIS = 1e-5, 1e-3
 
 
 class Programme:
@@ -24,14 +28,21 @@ class Programme:
         self.failure, run = failure, failure.run
         self._size, self._count = len(run.vectors.units) + 1, len(run.values.units)
         stated = [*failure.goals, *failure.hypotheses]
-        parts = [(self._of_form(condition.form), np.ones(1, bool)) for condition in stated]
+        # Round a cycle, a condition at every step comes again and again.
+        parts = [
+            (
+                self._of_form(part.form),
+                np.array([place < _FEW_ROWS / 3 or part.relation != "positive"]),
+            )
+            for place, part in enumerate(stated)
+        ]
         parts += [part for oracle in run.oracles.values() for part in self._of_class(oracle)]
         parts.append((self._of_form(Form(1)), np.ones(1, bool)))
         rows = Rows.stacked([rows for rows, _ in parts])
         self._is_near = np.concatenate([is_near for _, is_near in parts])
-        self.is_equation, self._is_goal = np.zeros((2, len(rows)), bool)
+        self.is_equation, self.is_goal = np.zeros((2, len(rows)), bool)
         self.is_equation[: len(stated)] = [part.relation != "positive" for part in stated]
-        self._is_goal[: len(failure.goals)] = True
+        self.is_goal[: len(failure.goals)] = True
         self._scale(rows)
 
     def floats(self, vectors: Sequence[Vector], unknowns: Unknowns) -> Array:
@@ -63,11 +74,11 @@ class Programme:
         apart, every, unit = x[i] - x[j], np.ones(len(x), bool), np.eye(self._size)[-1]
         least, greatest = oracle.ends
         bent = g[i] - g[j] - least * apart
+        pair = (-g[j] - least / 2 * apart, apart), (-bent / (2 * (greatest - least)), bent)
         if oracle.is_set:
             yield _rows(f[i], (-g[j], apart)), near
         elif oracle.is_function:
-            curve = -bent / (2 * (greatest - least))
-            yield _rows(f[i] - f[j], (-g[j] - least / 2 * apart, apart), (curve, bent)), near
+            yield _rows(f[i] - f[j], *pair), near
         else:
             yield _rows(f[i], (apart - bent / (greatest - least), bent)), near
         if oracle.reach is not None:
@@ -75,6 +86,14 @@ class Programme:
             bound = np.tile(float(oracle.reach) * unit, (len(short), 1))
             limits = _rows(np.zeros((len(short), self._count)), (bound, bound), (-short, short))
             yield limits, near[i < j] if oracle.is_set else every
+        for count, (place, point) in enumerate(oracle.strays()):
+            # The row's own parabola is to prevail at the stray point too.
+            own, away = i == place, self.floats([point], run.vectors) - x[place]
+            along = (bent[own], away.repeat(own.sum(), axis=0))
+            yield (
+                _rows((f[i] - f[j])[own], *((u[own], v[own]) for u, v in pair), along),
+                own[own] & (count % _ALL_PAIRS == 0),
+            )
         if oracle.floor is not None:
             above = f - self.floats([oracle.floor], run.values)
             yield _rows(above, (-g / (2 * greatest), g)), every
@@ -98,21 +117,23 @@ class Programme:
             left[:, -1], right[:, -1] = left[:, -1] * self.units[-1], right[:, -1] * self.units[-1]
         sizes += constants * self.units[-1] ** 2
         is_idle = self._vanishing(replace(rows, left=left, right=right, values=values), sizes)
-        kept = ~is_idle | (self._is_goal & ~self.is_equation)
+        kept = ~is_idle | (self.is_goal & ~self.is_equation)
         kept[-1] = not self.is_cone
         sizes[sizes == 0] = 1
         rows = Rows(left / sizes[rows.owners, None], right, rows.owners, values / sizes[:, None])
         rows = rows.only(kept)
         used = (rows.left != 0).any(axis=1) & (rows.right != 0).any(axis=1)
+        # Each row keeps a product, if only one that is 0.
+        own = used | (np.diff(rows.owners, prepend=-1) > 0)
         self.vector_columns = _independent(np.vstack([rows.left[used], rows.right[used]]))
         self.value_columns = _independent(rows.values)
         self.rows = Rows(
-            rows.left[:, self.vector_columns],
-            rows.right[:, self.vector_columns],
-            rows.owners,
+            rows.left[own][:, self.vector_columns],
+            rows.right[own][:, self.vector_columns],
+            rows.owners[own],
             rows.values[:, self.value_columns],
         )
-        self._is_near, self._is_goal = self._is_near[kept], self._is_goal[kept]
+        self._is_near, self.is_goal = self._is_near[kept], self.is_goal[kept]
         self.is_equation = self.is_equation[kept]
 
     def _vanishing(self, rows: Rows, sizes: Array) -> Array:
@@ -121,31 +142,69 @@ class Programme:
         point = generator.normal(size=(self._size, 2)), generator.normal(size=self._count)
         return np.abs(rows.at(*point)) <= 1e-14 * sizes
 
-    def solve(self, meter: Meter, gap: float, share: float | None = None) -> Solution:
-        """Its level is above 0 if the claim fails with room to spare in every inequality.
+    @property
+    def shares(self) -> Array:
+        """How much room each row is to have, where the goals have 1."""
+        share = min(1, 25 / self.rows.left.shape[1] ** 2)
+        return np.where(self.is_equation, 0, np.where(self.is_goal, 1, share))
 
-        The other inequalities get this share of the goal's room. Pairs of samples that are far
-        apart in the run are added as solutions break them.
+    def value(self, form: Form, solution: Solution) -> float:
+        """Times a positive factor, which is the same for every form."""
+        rows, own = self._of_form(form), self.vector_columns
+        values = (rows.values * self.value_units)[0, self.value_columns] @ solution.values
+        left, right = ((side * self.units)[:, own] for side in (rows.left, rows.right))
+        return float(np.sum(left @ solution.gram * right) + values)
+
+    def solve(
+        self,
+        meter: Meter,
+        gap: float,
+        most_rows: int = _FEW_ROWS,
+        sharp: bool = False,
+        towards: Solution | None = None,
+    ) -> Solution:
+        """Its level is above 0 if the claim fails with room to spare in the rows that it took.
+
+        Pairs of samples that are far apart in the run are added as solutions break them. A `sharp`
+        solution gives next to no room to any row but the goals. The trace is taken along the axes
+        of `towards`, with the largest made cheapest.
         """
-        size = self.rows.left.shape[1]
-        if not size:
+        if not (size := self.rows.left.shape[1]):
             return Solution(np.zeros((0, 0)), np.zeros(0), -np.inf)
-        share = min(1, 25 / size**2) if share is None else share
-        shares = np.where(self.is_equation, 0, np.where(self._is_goal, 1, share))
-        active = self._is_near.copy()
+        shares = self.shares * np.where(self.is_goal | (not sharp), 1, _SHARP)
+        active, turn = self._is_near, np.eye(size)
+        if towards is not None:
+            sizes, axes = np.linalg.eigh(towards.gram)
+            turn = axes * np.sqrt(np.maximum(sizes, 0) / sizes[-1] + _LEAST_AXIS)
         for _ in range(_ROUNDS):
             rows = self.rows.only(active)
+            rows = replace(rows, left=rows.left @ turn, right=rows.right @ turn)
             found = maximise(rows, shares[active], self.is_equation[active], meter, gap)
-            if found.level < 10 * RESOLUTION:
+            found = found._replace(gram=turn @ found.gram @ turn.T)
+            if not found.is_positive:
                 break
             meter.spend(self.rows.left.size * size / 5000)
             room = self.rows.of_gram(found.gram) + self.rows.values @ found.values
-            broken = np.flatnonzero(~active & (room < share * found.level / 4 - RESOLUTION))
-            added = broken[np.argsort(room[broken])][: min(len(rows), _MOST_ROWS - len(rows))]
-            if not len(added) or len(rows) >= _MOST_ROWS:
+            least = found.level * (shares / 4 - gap * sharp) - RESOLUTION
+            broken = np.flatnonzero(~active & (room < least))
+            added = broken[np.argsort(room[broken])][: len(rows)]
+            if not len(added) or len(rows) + len(added) > most_rows:
                 break
             active[added] = True
         return found
+
+
+class Worst(NamedTuple):
+    programme: Programme
+    solution: Solution
+
+    @property
+    def fails(self) -> bool:
+        return self.solution.is_positive
+
+    @property
+    def constants(self) -> Mapping[Constant, Fraction]:
+        return self.programme.failure.run.constants
 
 
 def _rows(values: Array, *products: tuple[Array, Array]) -> Rows:

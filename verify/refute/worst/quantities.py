@@ -39,6 +39,8 @@ class Condition(NamedTuple):
     form: Form
     # An inequality is met strictly, and a pin only in floats.
     relation: Literal["positive", "zero", "pinned"] = "positive"
+    # Of an inequality, the side that its form subtracts.
+    lesser: Form = Form()
 
 
 # One of the lists holds, with all its conditions.
@@ -141,23 +143,23 @@ class Numbers:
         if isinstance(right, Extreme):
             join = any_of if right.is_greatest else all_of
             return join(self.below(left, part, strictly) for part in right.parts)
-        return _cases(self._difference(right, left), "gt" if strictly else "ge")
+        return _cases(*self._sides(right, left), "gt" if strictly else "ge")
 
     def equal(self, left: Number, right: Number) -> Cases:
-        return _cases(self._difference(left, right), "eq")
+        return _cases(*self._sides(left, right), "eq")
 
-    def _difference(self, left: Number, right: Number) -> Form:
-        """A form with the sign of left - right."""
+    def _sides(self, left: Number, right: Number) -> tuple[Form, Form]:
+        """Forms that compare as these do."""
         if any(isinstance(side, Curved) and side.is_root for side in (left, right)):
             squares = [self.multiply(side, side) for side in (left, right) if _is_size(side)]
             left, right = squares if len(squares) == 2 else (left, right)
-        for sign, one, other in ((ONE, left, right), (-ONE, right, left)):
+        for one, other in ((left, right), (right, left)):
             level = as_constant(other)
             if isinstance(one, Curved) and not one.is_root and level is not None:
                 self.pins.append(Condition(one.bottom))
-                across: Form = (one.top * one.scale - one.bottom * level) * sign
-                return across
-        return self._linear(left) - self._linear(right)
+                top, bottom = one.top * one.scale, one.bottom * level
+                return (top, bottom) if one is left else (bottom, top)
+        return self._linear(left), self._linear(right)
 
 
 def extreme(is_greatest: bool, parts: list[Number]) -> Number:
@@ -186,8 +188,9 @@ def _is_size(number: Number) -> bool:
     return value is not None and bool(value >= ZERO)
 
 
-def _cases(form: Form, relation: str) -> Cases:
+def _cases(left: Form, right: Form, relation: str) -> Cases:
+    form = left - right
     if not form.is_constant:
-        return [[Condition(form, "zero" if relation == "eq" else "positive")]]
+        return [[Condition(form, "zero" if relation == "eq" else "positive", right)]]
     sign = 0 if is_zero(form.constant) else 1 if form.constant > 0 else -1
     return [[]] if sign in RELATION_SIGNS[relation] else []

@@ -61,7 +61,11 @@ def definitions(instance: Instance) -> dict[Node, Node]:
 def failures(instance: Instance, run: Run) -> list[Failure]:
     """Later cases come first, since a bound at every step is likeliest to fail at the last."""
     rest = [h for h in instance.stated if not (is_constant(h) or _limits_a_class(run, h))]
-    hypotheses = all_of(_assumed(run, part, run.frame) for part in rest)
+    hypotheses: Cases = [[]]
+    for part in rest:
+        hypotheses = all_of([hypotheses, _assumed(run, part, run.frame)])
+        for oracle in run.oracles.values():
+            oracle.anchor()
     goals = [cases(part, False, run.frame) for part in instance.conclusions]
     for oracle in run.oracles.values():
         oracle.require_a_table()
@@ -133,15 +137,13 @@ def _assumed(run: Run, node: Node, frame: Frame) -> Cases:
         case "in_domain":
             frame[args[0](args[1])]
         case "member" if args[0].op == "variable":
-            run.oracle(args[0]).contains(frame[args[1]], {}, is_anchor=True)
+            run.oracle(args[0]).contains(frame[args[1]], {})
         case "subgradient" | "in_image":
-            run.vectors.equate(
-                run.slope(args[0], frame[args[1]], frame, anchors=True), frame[args[2]]
-            )
+            run.vectors.equate(run.slope(args[0], frame[args[1]], frame), frame[args[2]])
             _note_minimiser(run, args[0], args[1], frame[args[2]], frame)
         case "minimiser":
-            slope = run.slope(args[0], frame[args[1]], frame, asserts=False, anchors=True)
-            run.oracle(args[2]).contains(frame[args[1]], scaled(slope, -ONE), is_anchor=True)
+            slope = run.slope(args[0], frame[args[1]], frame, asserts=False)
+            run.oracle(args[2]).contains(frame[args[1]], scaled(slope, -ONE))
         case _:
             return cases(node, True, frame)
     return [[]]

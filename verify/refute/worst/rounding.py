@@ -10,12 +10,11 @@ from verify.enclosure import real
 from verify.enclosure.real import Real
 from verify.refute.evaluate.arithmetic import Array, entrywise
 from verify.refute.worst.forms import ONE, ZERO, Form, Vector, added
-from verify.refute.worst.interior import Solution
 from verify.refute.worst.programme import Programme
 from verify.refute.worst.running import Run
 
 _PLACES = (1, 2, 3, 4, 5, 6, 8, 10, 13)
-_NOISE, _NEAR = 1e-13, 1e-3
+_NEAR = 1e-3
 # An entry of an unknown vector, its squared length in new coordinates, or an unknown value.
 _LENGTH, _VALUE = -1, -2
 
@@ -39,17 +38,11 @@ class Placement(NamedTuple):
         return sum(products, form.constant + self.of_value(run, form.values))
 
 
-def factors(solution: Solution) -> Array:
-    """Coordinates for the unknown vectors, the weightiest first."""
-    sizes, axes = np.linalg.eigh(solution.gram)
-    return (axes * np.sqrt(np.maximum(sizes, 0)))[:, sizes > _NOISE][:, ::-1]
-
-
 def placements(programme: Programme, vectors: Array, values: Array) -> Iterator[Placement]:
     """Ever longer roundings of a point at which every inequality is strict."""
     own = len(vectors) - (not programme.is_cone)
     # Triangular coordinates have many zeros, and put the first vector along the first axis.
-    turned = np.linalg.qr(vectors[:own, :-1].T)[1].T
+    turned = np.linalg.qr(vectors[:own].T)[1].T
     turned *= np.where(turned.diagonal() < 0, -1, 1)
     units = programme.units[programme.vector_columns]
     lengths = np.linalg.norm(turned, axis=1)

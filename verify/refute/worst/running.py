@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
+from itertools import count, repeat
 from typing import Any, TypeAlias
 
 from verify.enclosure import real
@@ -28,12 +29,12 @@ from verify.refute.worst.forms import (
     scaled,
 )
 from verify.refute.worst.frames import Cycle, Frame, is_true, whole
-from verify.refute.worst.oracles import Oracle
+from verify.refute.worst.oracles import Kind, Oracle, Sample
 from verify.refute.worst.quantities import Number, Numbers, checked, extreme
 
 # A scalar variable, a term of a scalar sequence, a set's diameter, or the level of a pin.
 Constant: TypeAlias = Node | tuple[Node, int] | int
-_MOST_VECTORS, _WORK_PER_NODE = 420, 12
+_MOST_VECTORS, _WORK_PER_NODE, _SETTLING = 420, 12, 80
 _ARITHMETIC = {"add", "sub", "neg", "mul", "div", "pow", "min", "max"}
 
 
@@ -49,6 +50,8 @@ class Run:
         self.vectors, self.values, self.numbers = Unknowns(), Unknowns(), Numbers(self.constant)
         self.oracles: dict[Node, Oracle] = {}
         self.terms: dict[tuple[Node, int], Vector] = {}
+        # In a step of an attracting cycle, what names each question that the step asks.
+        self.questions: Iterator[object] | None = None
         self.frame = Frame(self.value, self.numbers, cycle)
 
     def constant(self, key: Constant) -> Real:
@@ -60,6 +63,11 @@ class Run:
         if owner not in self.oracles:
             self.oracles[owner] = Oracle(owner, self.vectors, self.values)
         return self.oracles[owner]
+
+    def _ask(self, owner: Node, point: Vector, kind: Kind) -> Sample:
+        if self.questions is None:
+            return self.oracle(owner).ask(point, kind)
+        return self.oracle(owner).ask_again(point, kind, next(self.questions))
 
     def value(self, node: Node, frame: Frame) -> Any:
         self.meter.spend(_WORK_PER_NODE)
@@ -94,8 +102,7 @@ class Run:
             case "inner":
                 return product(frame[args[0]], frame[args[1]])
             case "apply" | "grad":
-                oracle = self.oracle(args[0])
-                sample = oracle.ask(frame[args[1]], "chosen" if node.shape else "any")
+                sample = self._ask(args[0], frame[args[1]], "chosen" if node.shape else "any")
                 return sample.slope if node.shape else Form(values=sample.value)
             case "prox" | "resolvent" | "project":
                 return self._backward(node, frame)
@@ -191,14 +198,12 @@ class Run:
             self.vectors.equate(slope, {})
         return point
 
-    def slope(
-        self, owner: Node, point: Vector, frame: Frame, asserts: bool = True, anchors: bool = False
-    ) -> Vector:
+    def slope(self, owner: Node, point: Vector, frame: Frame, asserts: bool = True) -> Vector:
         """A subgradient or an image. If it `asserts`, it need not be the one that a run picks."""
         if owner.op != "lambda":
-            return self.oracle(owner).ask(point, "asserted" if asserts else "chosen", anchors).slope
+            return self._ask(owner, point, "asserted" if asserts else "chosen").slope
         own = fresh(variable("z", "real", *owner.inputs[0]), owner.free)
-        return _Slope(self, own, frame.bind({own: point}), asserts, anchors).of(expand(owner(own)))
+        return _Slope(self, own, frame.bind({own: point}), asserts).of(expand(owner(own)))
 
 
 class _History:
@@ -206,12 +211,23 @@ class _History:
         self._clock, self._states, starts, self._updates = recurrence_parts(system)
         self._frame, self._cycle = frame, run.cycle
         self._terms = [[frame[start] for start in starts]]
-        if run.cycle is not None:
-            self._extend(sum(run.cycle))
-            if any(self._clock in u.free or not u.shape for u in self._updates):
-                raise UnsupportedError("a step depends on the time, so no run repeats")
-            for again, before in zip(self._terms[-1], self._terms[run.cycle.start], strict=True):
-                run.vectors.equate(again, before)
+        if (cycle := run.cycle) is None:
+            return
+        if any(self._clock in update.free or not update.shape for update in self._updates):
+            raise UnsupportedError("a step depends on the time, so no run repeats")
+        if cycle.kind == "free":
+            self._terms = [[run.vectors.new() for _ in starts]]
+        if cycle.kind == "attracting":
+            self._extend(cycle.start)
+            for position in range(_SETTLING):
+                run.questions = zip(repeat((self, position % cycle.period)), count())
+                self._extend(cycle.start + position + 1)
+            run.questions = None
+            self._cycle = Cycle(cycle.start + _SETTLING - cycle.period, cycle.period)
+            return
+        self._extend(cycle.start + cycle.period)
+        for again, before in zip(self._terms[-1], self._terms[cycle.start], strict=True):
+            run.vectors.equate(again, before)
 
     def _extend(self, position: int) -> None:
         while len(self._terms) <= position:
@@ -229,11 +245,9 @@ class _History:
 class _Slope:
     """A subgradient of a weighted sum of abstract functions and of differentiable formulas."""
 
-    def __init__(
-        self, run: Run, own: Node, frame: Frame, asserts: bool, anchors: bool = False
-    ) -> None:
+    def __init__(self, run: Run, own: Node, frame: Frame, asserts: bool) -> None:
         self._run, self._own, self._frame = run, own, frame
-        self._asserts, self._anchors = asserts, anchors
+        self._asserts = asserts
 
     def of(self, node: Node) -> Vector:
         op, args, run, frame = node.op, node.args, self._run, self._frame
@@ -249,7 +263,7 @@ class _Slope:
             return run.of_vectors(op, self.of(moving[0]), weight)
         if op == "apply" and args[1] is self._own:
             # The certifier gives what is left of the slope to the first function with kinks.
-            slope = run.slope(args[0], frame[self._own], frame, self._asserts, self._anchors)
+            slope = run.slope(args[0], frame[self._own], frame, self._asserts)
             self._asserts &= not run.oracle(args[0]).has_kinks
             return slope
         return frame[gradient(node, self._own)]  # type: ignore[no-any-return]

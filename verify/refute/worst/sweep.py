@@ -4,7 +4,8 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from typing import NamedTuple, TypeAlias
+from functools import cached_property
+from typing import Literal, TypeAlias
 
 from verify.enclosure import real
 from verify.language.errors import StatementError
@@ -16,34 +17,26 @@ from verify.refute.families.tables import TABLES
 from verify.refute.lower.instance import Instance, abstract_variables
 from verify.refute.worst.forms import UnsupportedError
 from verify.refute.worst.frames import Cycle
-from verify.refute.worst.interior import RESOLUTION, Solution
-from verify.refute.worst.programme import Programme
+from verify.refute.worst.programme import Programme, Worst
+from verify.refute.worst.ratios import worst_ratio
 from verify.refute.worst.reading import admitting, definitions, failures, is_constant
 from verify.refute.worst.running import Constant
 from verify.refute.worst.writing import family_of
 
 Constants: TypeAlias = Mapping[Constant, Fraction]
 
-HORIZONS = (1, 2, 0, 3, 4, 6, 9, 14, 22, 36, 60, 100)
-_LONG_HORIZONS = (64, 1024)
-_CYCLES = [Cycle(start, period) for start in (0, 8) for period in (1, 2, 3, 4, 5, 6, 7, 8)]
+_SHORT, _LONG, _LONGEST_NAMED = (3, 4, 6, 9, 14, 20), (32, 56, 100), 128
+_ROUND_A_CYCLE, _LONGEST_PERIOD, _PERIODS = (128, 1024), 8, 4
+_WAYS_IN: list[tuple[int, Literal["exact", "attracting"]]] = [
+    (0, "exact"),
+    (8, "exact"),
+    (4, "attracting"),
+    (12, "attracting"),
+]
 _SIMPLE = [Fraction(text) for text in ["1", "1/10", "1/2", "2", "1/100", "10", "1/4", "100", "0"]]
 _STRIDES = [Fraction(text) for text in ["4", "3/2", "9/8", "33/32", "129/128"]]
 _MOST_TRIED, _STARTS, _MOST_MOVES, _MOST_CASES, _BITS, _GAP = 3000, 5, 60, 4, 256, 1e-2
-_WORK_TO_CLIMB = 1.5e6
-
-
-class Worst(NamedTuple):
-    programme: Programme
-    solution: Solution
-
-    @property
-    def fails(self) -> bool:
-        return self.solution.level > 10 * RESOLUTION
-
-    @property
-    def constants(self) -> Constants:
-        return self.programme.failure.run.constants
+_WORK_TO_CLIMB, _WORK_FOR_CYCLES, _ROUGH = 1.5e6, 3e6, 0.3
 
 
 def tabulated(statement: Statement) -> Instance | None:
@@ -66,42 +59,69 @@ class Sweep:
 
     def __iter__(self) -> Iterator[Worst]:
         """Failures, the smallest first."""
-        leader = None
+        leader, ratios = None, None
         for horizon in self._horizons():
+            if leader is not None and horizon > _SHORT[-1] and horizon not in self._named:
+                ratios = ratios or [self._ratios(leader.constants, n) for n in _SHORT[-2:]]
+                reached = max(leader.constants.get(own, 1) for own in self._counters)
+                if not _may_fail(ratios, horizon, len(leader.solution.gram) > 1.5 * reached):
+                    continue
             if leader is None or horizon == 2:
                 leader = self.best_at(horizon) or leader
             else:
                 counted = self._counted(leader.constants, horizon)
-                leader = self.at(counted) or self.best_at(horizon, starts=1) or leader
+                leader = self.at(counted, gap=_ROUGH) or self.best_at(horizon, starts=1) or leader
             if leader is not None and leader.fails:
                 yield leader
-            if horizon == 14 and leader is not None:
-                yield from self._cycles()
+            if horizon == _SHORT[-1] and leader is not None:
+                yield from self._within(_WORK_FOR_CYCLES, self._cycles())
         if not self._counters:
-            yield from self._cycles()
+            yield from self._within(_WORK_FOR_CYCLES, self._cycles())
+
+    def _within(self, work: float, found: Iterator[Worst]) -> Iterator[Worst]:
+        """What the caller spends between the items does not count."""
+        while work > 0:
+            worst, before = None, self._meter.spent
+            with self._meter.allowance(work):
+                worst = next(found, None)
+            if worst is None:
+                return
+            work -= self._meter.spent - before
+            yield worst
+
+    def _ratios(self, constants: Constants, horizon: int) -> list[float]:
+        found = self.programmes(self._counted(constants, horizon))
+        return [worst_ratio(programme.failure, self._meter) for programme in found]
 
     def _counted(self, constants: Constants, horizon: int) -> Constants:
         return {k: Fraction(horizon) if k in self._counters else v for k, v in constants.items()}
 
-    def _horizons(self) -> list[int]:
-        """With those that a condition on the counters names, such as n >= 20."""
+    @cached_property
+    def _named(self) -> set[int]:
+        """The horizons that a condition on the counters names, such as n >= 20."""
         about = (n for n in self._nodes if n.op in {"lt", "le", "gt", "ge", "eq"})
         limits = (n for n in about if n.free and set(n.free) <= set(self._counters))
-        named = [s.data + k for n in limits for s in n.args if s.op == "number" for k in (0, 1)]
-        later = {*HORIZONS[3:], *(int(number) for number in named if 2 < number <= 128)}
-        return [*HORIZONS[:3], *sorted(later)] if self._counters else [0]
+        named = (s.data + k for n in limits for s in n.args if s.op == "number" for k in (0, 1))
+        return {int(number) for number in named if 2 < number <= _LONGEST_NAMED}
+
+    def _horizons(self) -> list[int]:
+        return [1, 2, 0, *sorted({*_SHORT, *_LONG, *self._named})] if self._counters else [0]
 
     def _cycles(self) -> Iterator[Worst]:
         has_limit = any(node.data == "converges" for node in self._nodes)
         if not (self._counters or has_limit) or all(n.op != "recurrence" for n in self._nodes):
             return
-        for start in itertools.islice(self._starts(_LONG_HORIZONS[-1]), _STARTS):
-            for cycle in _CYCLES:
-                if (found := self.at(start, cycle)) is None:
-                    break
-                if found.fails:
-                    sooner = self.at(self._counted(start, _LONG_HORIZONS[0]), cycle)
-                    yield sooner if sooner and sooner.fails else found
+        # A limit is denied only of a run that repeats exactly.
+        ways = [way for way in _WAYS_IN if way[1] == "exact" or not has_limit]
+        for start in itertools.islice(self._starts(_ROUND_A_CYCLE[0]), _STARTS):
+            cycles = (Cycle(0, period, "free") for period in range(1, _LONGEST_PERIOD + 1))
+            found = itertools.takewhile(bool, (self.at(start, one, _ROUGH) for one in cycles))
+            periods = [k for k, one in enumerate(found, start=1) if one and one.fails][:_PERIODS]
+            for (lead, kind), period in itertools.product(ways, periods):
+                for horizon in _ROUND_A_CYCLE[: 1 if has_limit else None]:
+                    worst = self.at(self._counted(start, horizon), Cycle(lead, period, kind))
+                    if worst is not None and worst.fails:
+                        yield worst
 
     def programmes(self, constants: Constants, cycle: Cycle | None = None) -> Iterator[Programme]:
         try:
@@ -111,15 +131,19 @@ class Sweep:
                 pairs = sum(len(o.samples) ** 2 for o in run.oracles.values()) if run else 0
             for failure in found[: _MOST_CASES if pairs > 50 else None]:
                 self._meter.spend(2000 + pairs * len(failure.run.vectors.units) / 15)
-                yield Programme(failure)
+                with real.precision(_BITS):
+                    programme = Programme(failure)
+                yield programme
         except (UnsupportedError, StatementError, OverflowError):
             return
 
-    def at(self, constants: Constants, cycle: Cycle | None = None) -> Worst | None:
+    def at(
+        self, constants: Constants, cycle: Cycle | None = None, gap: float = _GAP
+    ) -> Worst | None:
         """The worst of the ways to fail, or the first that does."""
         best = None
         for programme in self.programmes(constants, cycle):
-            found = Worst(programme, programme.solve(self._meter, _GAP))
+            found = Worst(programme, programme.solve(self._meter, gap))
             best = found if best is None or found.solution.level > best.solution.level else best
             if best.fails:
                 break
@@ -187,6 +211,22 @@ class Sweep:
         end = _simplest(inside, Fraction(1, 10**6))
         is_new = end != constants[key] and self._admits({**constants, key: end})
         return {**constants, key: end} if is_new else None
+
+
+def _may_fail(ratios: list[list[float]], horizon: int, is_costly: bool) -> bool:
+    """Whether twice the trend of the last short horizons comes near a failure by this one.
+
+    A run that asks several questions at each step is costly, so its trend must reach one.
+    """
+    if not ratios[0] or len(ratios[0]) != len(ratios[1]):
+        return True
+    steps = 2 * math.log(horizon / _SHORT[-1]) / math.log(_SHORT[-1] / _SHORT[-2])
+    level = 1.001 if is_costly else 0.9
+    return not all(
+        after > 0 < before
+        and math.log(after) + steps * max(math.log(after / before), 0) < math.log(level)
+        for before, after in zip(*ratios, strict=True)
+    )
 
 
 def _is_worse(found: Worst | None, best: Worst | None) -> bool:

@@ -15,11 +15,12 @@ from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import continuation, formula, laid_out
-from verify.report import diagnosis, facts, review, trials, wording
+from verify.report import diagnosis, facts, review, trials, wording, worst_case
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.atoms import tables
 from verify.report.exports import export
 from verify.report.sheets import Drawing, Drawings, Formula, Link, Sheet
+from verify.report.tables import in_brief, tabulated
 from verify.report.templating import environment
 from verify.results import ClaimResult
 
@@ -108,6 +109,9 @@ def _macros(template: str) -> Any:
         how_to_read_sums=HOW_TO_READ_SUMS,
         assignment=values.assignment,
         tables_of_atoms=tables,
+        tabulated=tabulated,
+        in_brief=in_brief,
+        worst_case=worst_case,
         strength=trials,
     )
     return templates.get_template(template).module

@@ -1,11 +1,12 @@
 """violations.md, and the verdict table for a CI job's summary."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from verify.language.typesetting.full_text import FullText
 from verify.refute.findings import Violation
 from verify.report.atoms import tables
+from verify.report.tables import tabulated
 from verify.report.wording import (
     STYLES,
     arithmetic,
@@ -83,12 +84,11 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
     yield f"Inputs:\n\n{_block(rows, 'text')}" if rows else "It has no inputs."
     for table in tables(violation.witness):
         heading = ["Probability", *(text(label(name)) for name in table.names)]
-        cells = [
-            heading,
-            ["---"] * len(heading),
-            *([*map(text, map(written_value, r))] for r in table.rows),
-        ]
-        yield "\n".join(f"| {' | '.join(row)} |" for row in cells)
+        yield _table(heading, (map(written_value, row) for row in table.rows))
+    for own in tabulated(violation.witness):
+        yield text(f"{label(own.name)} is {own.summary}. {own.reason}")
+        yield _table([heading.capitalize() for heading in own.headings], own.rows)
+        yield from [f"{own.left_out}."] * bool(own.left_out)
     facts = {
         "What fails": code(failing_text(statement, violation)),
         "Left side": violation.left and code(violation.left),
@@ -109,6 +109,11 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
     yield "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
     if claim.reproduce:
         yield f"Reproduce, {text(where_to_run(claim.file))}:\n\n{_block(claim.reproduce, 'sh')}"
+
+
+def _table(heading: list[str], rows: Iterable[Iterable[str]]) -> str:
+    cells = [heading, ["---"] * len(heading), *(map(text, row) for row in rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def verdict_table(run: Run) -> str:

@@ -13,6 +13,7 @@ from verify.language.typesetting.layout import formula, laid_out
 from verify.refute.findings import Violation
 from verify.report import wording
 from verify.report.sheets import Drawings, Words
+from verify.report.tables import tabulated
 from verify.results import ClaimResult
 
 _ROUND = re.compile(r"(?<![\w.])([0-9]*[1-9])(0{7,})(?![\w.])")
@@ -54,6 +55,8 @@ def failure(result: ClaimResult, violation: Violation, labels: Labels) -> Words:
         )
         parts += ["Take ", point, ". "]
     parts += [f"There {family}. " for family in wording.own_families(result, violation)]
+    for table in tabulated(violation.witness):
+        parts.append(f"There {name(table.name)} is {table.summary}. {table.reason}".rstrip() + " ")
     parts += ["Every hypothesis holds, yet " if stated.hypotheses else "Then "]
     part = wording.failing_part(stated, violation, labels)
     typeset = _inline([laid_out(part)]) if isinstance(part, Node) else latex_text(part)

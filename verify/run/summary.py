@@ -9,6 +9,7 @@ from typing import Any
 from verify.language.statement import Statement
 from verify.language.typesetting.full_text import FullText
 from verify.report import diagnosis, wording
+from verify.report.tables import Tabulated, in_brief, tabulated
 from verify.results import FALSIFIED, VERDICTS, ClaimResult, Run
 from verify.results.records import FileWarning
 from verify.run.annotations import annotations
@@ -50,7 +51,16 @@ def evidence(result: ClaimResult) -> str:
 
 
 def _assignments(point: Mapping[str, Any], names: FullText) -> str:
-    return ", ".join(f"{names.of_variable(name)} = {_value(v)}" for name, v in point.items())
+    brief = in_brief(point).items()
+    return ", ".join(f"{names.of_variable(name)} = {_value(v)}" for name, v in brief)
+
+
+def _rows(table: Tabulated, name: str) -> Iterator[str]:
+    yield f"{name} is {table.summary}. {table.reason}".rstrip()
+    rows = [table.headings, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield from ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    yield from [f"  {table.left_out}"] * bool(table.left_out)
 
 
 def _why_not_proved(result: ClaimResult) -> Iterator[str]:
@@ -94,6 +104,9 @@ def details(result: ClaimResult) -> Iterator[str]:
         facts = {"fails": wording.failing_text(statement, violation), "left": violation.left}
         facts |= {"right": violation.right, "gap": violation.gap, "detail": violation.detail}
         yield from (f"  {name}: {text}" for name, text in facts.items() if text)
+        label = FullText(*statement.parts).of_variable
+        for table in tabulated(violation.witness):
+            yield from (f"  {line}" for line in _rows(table, label(table.name)))
     if result.residual:
         yield f"  left minus right: {written(result.residual.tree())}"
     if result.potential:

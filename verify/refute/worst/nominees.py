@@ -67,7 +67,7 @@ def _truncations(programme: Programme, solution: Solution) -> Iterator[Array]:
     own = len(solution.gram) - (not programme.is_cone)
     sizes, axes = np.linalg.eigh(solution.gram[:own, :own])
     coordinates = (axes * np.sqrt(np.maximum(sizes, 0)))[:, ::-1]
-    for rank in range(1, max(np.count_nonzero(sizes > _NOISE), min(own, 1)) + 1):
+    for rank in range(1, max(int(np.sum(sizes > _NOISE)), min(own, 1)) + 1):
         vectors = np.zeros((len(solution.gram), rank))
         vectors[:own], vectors[own:, 0] = coordinates[:, :rank], np.sqrt(solution.gram[-1, -1])
         yield vectors

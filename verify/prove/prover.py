@@ -15,6 +15,7 @@ from verify.language.syntax.substitution import substitute
 from verify.prove.closing import Closing, refute_scalars
 from verify.prove.core.branch import Branch
 from verify.prove.core.budget import Budget
+from verify.prove.core.digits import by_digits
 from verify.prove.core.pruning import prune
 from verify.prove.core.terms import Terms
 from verify.prove.instances import matching
@@ -28,6 +29,7 @@ from verify.results.diagnosis import Part
 _SIDE_CONDITION_WORK = 3000
 _LOGIC_WORK, _CITED_WORK = 100, 1500
 _GUARD_DEPTH = 2
+_GLANCE_BITS = (128,)
 
 
 def is_scalar_problem(facts: Sequence[Node]) -> bool:
@@ -75,6 +77,11 @@ class Prover:
         """Search with every method."""
         if self.budget.exhausted:
             return None
+        # Beside vectors, a sign of a constant would otherwise wait for all of their methods.
+        if not is_scalar_problem(list(branch.context.variables)) and (
+            proof := by_digits(branch, _GLANCE_BITS)
+        ):
+            return proof
         for theory in self.theories:
             if theory.applies(branch):
                 if proof := self._without_theories(branch):

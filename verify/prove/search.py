@@ -30,6 +30,7 @@ from verify.prove.prover import Prover, is_scalar_problem
 from verify.prove.structure import constants
 from verify.prove.structure.induction import generalisations, induct
 from verify.prove.structure.moduli import add_order_of_constants
+from verify.prove.structure.rounding import by_a_rational_constant
 from verify.prove.theories import chance, entropy, runs, sums
 from verify.prove.vacuity import has_plain_point
 from verify.results.diagnosis import Diagnosis
@@ -153,6 +154,8 @@ class _Search:
         if constants.by_choosing_a_constant(branch, proposition, self.establish, self.claim.hints):
             return True
         if constants.for_any_point(branch, proposition, self.establish):
+            return True
+        if by_a_rational_constant(branch, proposition, self.establish, self.prover().settle):
             return True
         if chance.is_random(proposition):
             return branch.have(proposition, self.prover(2 * ATTEMPT_WORK).refute)

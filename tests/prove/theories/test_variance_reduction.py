@@ -123,27 +123,31 @@ def table_of_gradients():
     return claim(E(potential(N)) <= rate**N * potential(0), given=[*STRONG, 6 * β * h <= 1])
 
 
-def table_of_points(c=1, when=lambda k: k, then=lambda point, _: point, optimal=CONVEX[-1]):
+def table_of_points(
+    c=1, when=lambda k: k, then=lambda point, _: point, optimal=CONVEX[-1], hint=False
+):
     size = 1 / (2 * α * m + 2 * β)
     w, stale = saga(size, when, lambda point: then(point, size))
     start = distance + 2 * m * size * (first_gap - inner(risk.grad(star), w0 - star))
     return claim(
         E(square(w[N] - star)) <= (1 - size * α / c) ** N * start,
         given=[*EACH_STRONG, optimal],
-        by=[2 * size * (1 - size * α) * m * stale(k) + square(w[k] - star)],
+        by=[2 * size * (1 - size * α) * m * stale(k) + square(w[k] - star)] if hint else [],
     )
 
 
 def proximal_table():
     penalty = closed_convex("r", dim)
     optimal = is_subgradient(-risk.grad(star), penalty, star)
-    return table_of_points(then=lambda point, size: prox(penalty, point, size), optimal=optimal)
+    return table_of_points(
+        then=lambda point, size: prox(penalty, point, size), optimal=optimal, hint=True
+    )
 
 
 def convex_table():
-    w, stale = saga(1 / (3 * β))
+    w, _ = saga(1 / (3 * β))
     gaps = summation(k, 0, N - 1, E(risk(w[k]) - risk(star)))
-    return claim(gaps <= 8 * β * distance + 4 * m * first_gap, given=CONVEX, by=[stale(k)])
+    return claim(gaps <= 8 * β * distance + 4 * m * first_gap, given=CONVEX)
 
 
 def is_proved(stated):

@@ -10,8 +10,19 @@ from verify.language.syntax.record import Sort
 from verify.language.syntax.shapes import is_norm
 
 _EVALUATIONS = {"apply", "grad", "prox"}
+_SPELLED = {"at", "named", "argmin", *_EVALUATIONS}
 # A function that these evaluate at a fixed point counts as evaluated there.
 _OVER_POINTS = {"argmin", "supremum", "infimum"}
+
+
+def outside_runs(*roots: Node) -> list[Node]:
+    """The subterms, but not those of the definitions of recurrences."""
+    found, pending = dict[Node, None](), list(reversed(roots))
+    while pending:
+        if (node := pending.pop()) not in found:
+            found[node] = None
+            pending += () if node.op == "state" else reversed(node.args)
+    return list(found)
 
 
 class Terms:
@@ -52,9 +63,10 @@ class Terms:
         for node, meaning in self.all.items():
             if meaning is not None and meaning.op == "sqrt" and not self.algebra.powers:
                 continue  # with no root among the atoms, there is no call to factor a length
-            if node.op in {"at", "apply", "grad", "prox", "named"} and node.sort is Sort.VALUE:
+            if node.op in _SPELLED and node.sort is Sort.VALUE:
                 atom = len(node.shape) < 2 and self.algebra.only_atom(self.algebra.form(node))
-                if atom and atom.shape == node.shape:
+                # A start keeps its name, which its own recurrence mentions.
+                if atom and atom.shape == node.shape and atom.op != "variable":
                     found.setdefault(atom, node)
         return found
 

@@ -8,14 +8,15 @@ from verify.kernel.ratios import Ratio, multiply
 from verify.language.analysis.signs import POSITIVE, signs_of
 from verify.language.errors import StatementError
 from verify.language.operators import INTEGER_DOMAINS
+from verify.language.operators.leaves import ZERO
 from verify.language.operators.properties import has_property
-from verify.language.syntax.node import Node, conjuncts, inner, make, walk, zero
+from verify.language.syntax.node import Node, conjuncts, inner, make, number, variable, walk, zero
 from verify.language.syntax.record import Sort
 from verify.language.syntax.shapes import class_of, is_norm
 from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter, no_search
 from verify.prove.core.budget import Budget
-from verify.prove.core.terms import Terms
+from verify.prove.core.terms import Terms, outside_runs
 from verify.prove.instances.locality import Locality
 from verify.prove.instances.triggers import MOST_INSTANCES
 
@@ -23,10 +24,15 @@ _NAMED_POINTS = {"variable", "at", "argmin", "project", "resolvent"}
 
 
 def subgradient_points(branch: Branch) -> Iterator[Node]:
-    """Values that no fact mentions, though a subgradient or a minimiser is known there."""
+    """Values and slopes that no comparison mentions, though a subgradient is known there."""
     for fact in branch.context.facts:
         if fact.op == "property" and fact.data in {"subgradient", "minimiser"}:
             yield fact.args[0](fact.args[1])
+            yield from (n for n in outside_runs(fact.args[2]) if _is_a_slope(n, branch))
+
+
+def _is_a_slope(node: Node, branch: Branch) -> bool:
+    return node.op == "grad" and branch.context.variables.keys() >= set(node.free)
 
 
 def add_subgradients(branch: Branch, terms: Terms) -> None:
@@ -51,26 +57,52 @@ def gradient_steps(branch: Branch, terms: Terms) -> list[Node]:
 def add_descents(branch: Branch, terms: Terms) -> list[Node]:
     """Bound each smooth function at its gradient steps, which are returned."""
     found = []
-    for smooth, point in _descending(branch, terms):
-        function, constant, _ = smooth.args
-        step = point - make("grad", function, point) / constant
-        if (general := instantiate(branch, head(smooth), step)) is not None:
-            instantiate(branch, general, point)
-            branch.retire(general)
+    for function, curvature, classes in _descending(branch, terms):
+        for point in terms.points([function]):
+            step = point - make("grad", function, point) / curvature
+            for known in classes:
+                if (general := instantiate(branch, head(known), step)) is not None:
+                    instantiate(branch, general, point)
+                    branch.retire(general)
             found.append(step)
     return found
 
 
-def _descending(branch: Branch, terms: Terms) -> Iterator[tuple[Node, Node]]:
-    """Interpolation of a convex function already compares each such step with a minimiser."""
+def _descending(branch: Branch, terms: Terms) -> Iterator[tuple[Node, Node, list[Node]]]:
+    """Functions with a bound at every point, each with its curvature and the classes that give it.
+
+    Interpolation of a convex function already compares each gradient step with a minimiser.
+    """
     stated = [fact for fact in branch.context.facts if fact.op == "property"]
-    for smooth in (f for f in stated if f.data == "smooth" and signs_of(f.args[1]) == POSITIVE):
-        function, own = smooth.args[0], (f for f in stated if f.args[0] is smooth.args[0])
-        names = {fact.data for fact in own}
+    bounds = [f for f in branch.facts if f.op == "forall" and f.args[2].op != "forall"]
+    for function in terms.functions():
+        names = {fact.data for fact in stated if fact.args[0] is function}
         is_covered = names & {"convex", "strongly_convex"} and names & {"subgradient", "minimiser"}
-        bounds = (f for f in branch.facts if f.op == "forall" and f.args[2].op != "forall")
-        if not is_covered and function.op != "lambda" and any(function in f.free for f in bounds):
-            yield from ((smooth, point) for point in terms.points([function]))
+        if is_covered or not any(function in walk(bound) for bound in bounds):
+            continue
+        curvature, classes = _curvature(branch, function, stated)
+        if classes and signs_of(curvature) == POSITIVE:
+            yield function, curvature, classes
+
+
+def _curvature(branch: Branch, function: Node, stated: list[Node]) -> tuple[Node, list[Node]]:
+    """From above, of a function or of a combination of functions with numbers for weights."""
+    algebra, total, classes = branch.algebra, ZERO, []
+    if len(function.inputs) != 1 or function.shape:
+        return ZERO, []
+    point = branch.fresh(variable("v", "real", *function.inputs[0]))
+    form = algebra.form(function(point))
+    for atom in form.atoms:
+        value, weight = algebra.nodes[atom], _coefficient(form, atom).constant
+        if value.op != "apply" or value.args[1] is not point or not weight:
+            return ZERO, []
+        wanted = ("smooth",) if weight > 0 else ("strongly_convex", "convex")
+        own = (f for name in wanted for f in stated if (f.data, f.args[0]) == (name, value.args[0]))
+        if (known := next(own, None)) is None:
+            return ZERO, []
+        total += 0 if known.data == "convex" else number(weight) * known.args[1]
+        classes.append(known)
+    return algebra.canonical(total), classes
 
 
 def may_add_points(branch: Branch, terms: Terms) -> bool:
@@ -101,7 +133,10 @@ def touching_points(branch: Branch) -> list[Node]:
         slope = sum((parts[n] * n.args[n.args[0] is point] for n in products), zero(point.shape))
         tangents = (known for function, _, known in stated if function is values[0].args[0])
         nearest = (-(parts[values[0]] * tangent + slope) / (2 * curve) for tangent in tangents)
-        found += [algebra.canonical(v) for v in nearest if point not in v.free]
+        # With a root in a denominator, an atom's own tree may have another form.
+        found += [
+            v if algebra.powers else algebra.canonical(v) for v in nearest if point not in v.free
+        ]
     return found
 
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from verify.prove.prover import Prover
 
 _DOMAIN_WORK = 300
-_UNFIT = (StatementError, InvalidCertificateError, UnsuitableError)
+UNFIT = (StatementError, InvalidCertificateError, UnsuitableError)
 
 
 def applies(goal: Node) -> bool:
@@ -64,7 +64,7 @@ def establish(branch: Branch, goal: Node, prover: Prover) -> list[Node]:
         return bool(found)
 
     trial, budget = branch.fork(), prover.budget
-    with at_most(budget.work, budget.deadline, extra=True), suppress(*_UNFIT):
+    with at_most(budget.work, budget.deadline, extra=True), suppress(*UNFIT):
         if Reading(show, prover).establish(trial, goal) and invariants:
             adopt(branch, trial, [goal])
             return invariants

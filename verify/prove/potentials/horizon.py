@@ -31,16 +31,6 @@ class Horizon(NamedTuple):
         return self.at(node, self.counter + lead) if lead else node
 
 
-def outside_runs(*roots: Node) -> list[Node]:
-    """The subterms, but not those of the definitions of recurrences."""
-    found, pending = dict[Node, None](), list(reversed(roots))
-    while pending:
-        if (node := pending.pop()) not in found:
-            found[node] = None
-            pending += () if node.op == "state" else reversed(node.args)
-    return list(found)
-
-
 def of_comparison(
     branch: Branch, goal: Node, last: Node | None = None, limits: Sequence[Node] = ()
 ) -> Horizon | None:

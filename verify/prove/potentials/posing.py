@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations_with_replacement
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from verify.kernel.logic import gap
 from verify.kernel.ratios import Monomial
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
     from verify.prove.prover import Prover
 
 _MOST_VECTORS = 16
+# For a random step with these terms, the comparisons that hold on average given its past.
+Averages: TypeAlias = Callable[[Terms], Iterable[Node]]
 
 
 class Feature(NamedTuple):
@@ -51,10 +53,13 @@ class Feature(NamedTuple):
 class Part:
     """One identity as the kernel sees it."""
 
-    def __init__(self, scene: Scene, reader: Reader, claim: Node) -> None:
+    def __init__(self, scene: Scene, reader: Reader, claims: Sequence[Node]) -> None:
         self.scene, self.reader = scene, reader
         self.forms = dict(self._linear())
-        spoken_of = [*self.forms.values(), reader.form(reader.algebra.form(gap(claim)[0]))]
+        spoken_of = [
+            *self.forms.values(),
+            *(reader.form(reader.algebra.form(gap(c)[0])) for c in claims),
+        ]
         self.spoken = Spoken(reader, scene.zeros, spoken_of)
         self.basis = Basis(reader, scene.zeros)
         # What the identity's facts stand for: comparisons, and values that are never negative.
@@ -77,7 +82,14 @@ class Part:
 class Posed:
     """The parts, and the question's identities, are those of the start, the step and the end."""
 
-    def __init__(self, branch: Branch, horizon: Horizon, window: Window, prover: Prover) -> None:
+    def __init__(
+        self,
+        branch: Branch,
+        horizon: Horizon,
+        window: Window,
+        prover: Prover,
+        on_average: Averages | None = None,
+    ) -> None:
         self.horizon, self.window, self.algebra = horizon, window, branch.algebra
         self.rows = Rows(branch.algebra, branch.context.signs)
         self.claim = horizon.ahead(horizon.claim, window.lead)
@@ -86,7 +98,10 @@ class Posed:
         self.first = number(window.first)
         self.least = max(horizon.start - window.lead, 0)  # the first step that the end speaks of
         self.starts = self._starts()
-        self.parts = self._parts(branch, self._scenes(branch, prover))
+        scenes = self._scenes(branch, prover)
+        if on_average:
+            scenes[1].comparisons.extend(on_average(scenes[1].terms))
+        self.parts = self._parts(branch, scenes)
         start, step, end = self.parts
         self.vectors = self._choose_bases()
         claim = end.basis.form(gap(self.claim)[0])
@@ -156,7 +171,8 @@ class Posed:
             # How fast the run's own numbers grow matters only at the end.
             own = [f for f in own if scene is scenes[2] or not self._grows(f)]
             coordinates = restricted(self.coordinates, branch, own)
-            parts.append(Part(scene, Reader(self.algebra, coordinates), self.claim))
+            later = [self.horizon.ahead(self.claim, 1)] if scene is scenes[1] else []
+            parts.append(Part(scene, Reader(self.algebra, coordinates), [self.claim, *later]))
         return parts
 
     def _grows(self, fact: Node) -> bool:

@@ -13,10 +13,11 @@ from verify.language.syntax.node import Node, equal, make, variable
 from verify.language.syntax.shapes import is_norm
 from verify.language.syntax.substitution import rewrite, substitute
 from verify.prove.core.branch import Branch
+from verify.prove.core.terms import outside_runs
 from verify.prove.instances.indices import instantiate_past_guards, take_apart
 from verify.prove.instances.norms import square_lengths
 from verify.prove.potentials.constants import is_power
-from verify.prove.potentials.horizon import Horizon, of_comparison, outside_runs
+from verify.prove.potentials.horizon import Horizon, of_comparison
 from verify.prove.theories.sums.best_term import span_of
 
 if TYPE_CHECKING:

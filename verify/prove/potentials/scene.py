@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from verify.kernel.library.fact import Stage
-from verify.kernel.logic import gap, has_entries, head, is_comparison
+from verify.kernel.logic import gap, has_entries, is_comparison
 from verify.kernel.rules import defined
-from verify.language.syntax.node import Node, equal, make, walk, zero
+from verify.language.syntax.node import Node, equal, make, zero
 from verify.language.syntax.shapes import class_of
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch
-from verify.prove.core.terms import Terms
+from verify.prove.core.terms import Terms, outside_runs
 from verify.prove.instances import library, norms, points
 from verify.prove.instances.indices import instantiate_past_guards
 from verify.prove.instances.locality import Locality, Reach
-from verify.prove.potentials.horizon import outside_runs
 from verify.prove.theories.common import aside
 from verify.prove.theories.extrema import describing
 from verify.prove.theories.sets import membership
@@ -76,10 +76,11 @@ def gather(
     terms = Terms(algebra, [*terms.all, *points.subgradient_points(work)])
     membership.add_members(work, terms, prover)
     locality = Locality(terms, (), Reach.ALL)
+    touching = points.touching_points(work)
     library.add_interpolation(
         work, prover.budget, locality, (), prover.quickly, strongest=not _may_coincide(work)
     )
-    points.add_point_instances(work, prover.budget, locality, ())
+    points.add_point_instances(work, prover.budget, locality, touching)
     library.add_stage(work, Stage.INEQUALITY, prover.budget, terms.all)
     norms.square_lengths(work)
     found = [fact for fact in work.facts if is_comparison(fact) and fact.op != "ne"]
@@ -114,8 +115,7 @@ def _add_steps(branch: Branch, terms: Terms, prover: Prover) -> None:
     for fact in [f for f in branch.facts if f.op == "forall" and f.args[0].domain == "index"]:
         branch.retire(fact)
         for index in terms.subscripts():
-            said = instantiate_past_guards(branch, fact, index, prover.settle, prover.quickly)
-            own = [n for n in outside_runs(said) if n.op == "at"] if said else []
-            if said and not spoken.issuperset(map(terms.canonical, own)):
-                for part in walk(head(said)):
-                    branch.retire(part)
+            said = substitute(fact.args[2], {fact.args[0]: index})
+            own = (n for n in outside_runs(said) if n.op == "at" and set(n.free) <= set(said.free))
+            if spoken.issuperset(map(terms.canonical, own)):
+                instantiate_past_guards(branch, fact, index, prover.settle, prover.quickly)

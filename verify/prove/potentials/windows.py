@@ -6,8 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from verify.kernel.normal_form import Algebra
+from verify.language.operators.leaves import ZERO
 from verify.language.syntax.node import Node, make, walk
 from verify.language.syntax.shapes import class_of, is_norm
+from verify.language.syntax.substitution import substitute
 from verify.prove.core.terms import Terms
 from verify.prove.potentials.horizon import Horizon
 from verify.prove.potentials.vectors import ORACLES
@@ -49,7 +51,10 @@ def windows(algebra: Algebra, horizon: Horizon) -> Iterator[Window]:
         first = min(max(horizon.start - lead, 0), _LATEST_FIRST)
         return Window(first, lead, tuple(dict.fromkeys(ordered)), tuple(beyond), tuple(numbers))
 
-    narrow = [*states, *claimed]
+    # Hypotheses may describe the steps. Then only the bound shows what measures the start.
+    now = {horizon.at(state, ZERO): state for state in states if state.args[0].op == "variable"}
+    measured = _terms(algebra, [substitute(horizon.claim, now)], counter) if now else []
+    narrow = [*states, *claimed, *measured]
     wide = [*states, *ahead(states, 1), *_terms(algebra, ahead(states, 1), counter)]
     yield window(0, narrow)
     # A function that is not convex is compared with its least value after a step.

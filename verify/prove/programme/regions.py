@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from operator import itemgetter
 
-from verify.kernel.certificate import Cite, Combine, Exclude, Proof, Subdivide, Term
+from verify.kernel.certificate import Cite, Combine, Proof, Term
 from verify.kernel.library import LIBRARY
 from verify.kernel.logic import is_comparison
 from verify.kernel.ratios import Ratio
@@ -17,6 +17,7 @@ from verify.language.operators.leaves import ZERO
 from verify.language.syntax.node import Node, make, variable
 from verify.prove.core.branch import Branch, Refuter
 from verify.prove.core.budget import Budget
+from verify.prove.core.digits import by_digits
 from verify.prove.core.rehearsal import closes
 from verify.prove.programme.combination import Attempt, combine
 from verify.prove.programme.gram import Gram, Linear, Part
@@ -25,7 +26,6 @@ from verify.prove.programme.parameters import is_constant, value_at
 _MOST_REGIONS, _SAMPLES = 24, 5
 _SIGN_WORK, _POLYNOMIAL_WORK = 400, 1200
 _POLYNOMIALS = (Attempt(0, 2, True), Attempt(1, 1, True), Attempt(1, 2, True))
-_PRECISIONS = (128, 1024, 8192)
 
 
 class Regions:
@@ -131,7 +131,7 @@ class Regions:
         """Make it a fact that the form is positive, or at least not negative."""
         value = head.algebra.node(form)
         if not value.free:
-            return value > 0 if head.have(value > 0, _by_digits, self._by_constants) else None
+            return value > 0 if head.have(value > 0, by_digits, self._by_constants) else None
 
         def elsewhere(case: Branch) -> Proof | None:
             return self.refute(_aiming_as(head, case))
@@ -163,9 +163,3 @@ def _aiming_as(whole: Branch, case: Branch) -> Branch:
     fork = case.fork()
     fork.goal = dict(whole.goal)
     return fork
-
-
-def _by_digits(branch: Branch) -> Proof | None:
-    denials = tuple(branch.goal)
-    steps = (Subdivide(denials, (), bits, (Exclude(denials[-1]),)) for bits in _PRECISIONS)
-    return next(filter(None, map(branch.close, steps)), None)

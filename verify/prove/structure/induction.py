@@ -15,7 +15,11 @@ from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter, no_search
 from verify.prove.core.terms import Terms
 from verify.prove.instances.indices import instantiate_past_guards, take_apart
-from verify.prove.structure.strengthening import add_exponential_step, with_potential
+from verify.prove.structure.strengthening import (
+    add_exponential_step,
+    by_contraction,
+    with_potential,
+)
 from verify.results.diagnosis import PARTS, Part
 
 # The argument of each that counts steps or terms.
@@ -50,14 +54,13 @@ def induct(
     add_exponential_step(branch, body, index, refute)
     settle = partial(as_shown_before, settle=settle)
     _add_conditions_for_all_terms(branch, body, index, settle)
-    for case, part in zip(induction_cases(index, proposition, start), PARTS, strict=False):
-        if not branch.have(
-            case,
-            partial(_at_leaders, refute=refute, settle=settle)
-            if _is_about_points(body)
-            else refute,
-            settle,
-        ):
+    at_leaders: Refuter = partial(_at_leaders, refute=refute, settle=settle)
+    plain = (refute, by_contraction(proposition, index, refute))
+    ways = (at_leaders, at_leaders) if _is_about_points(body) else plain
+    for case, way, part in zip(
+        induction_cases(index, proposition, start), ways, PARTS, strict=False
+    ):
+        if not branch.have(case, way, settle):
             failed_parts.append(part)
             return False
         branch.retire(head(case))

@@ -45,6 +45,39 @@ def add_exponential_step(branch: Branch, goal: Node, index: Node, refute: Refute
     return branch.have(step, partial(_from_parts, index=index, parts=parts, refute=refute), refute)
 
 
+def by_contraction(goal: Node, index: Node, refute: Refuter) -> Refuter:
+    """For the step of gap ≤ ρᵗ·C along a run of vectors: it multiplies the gap by ρ at most.
+
+    That is a claim for the programme that splits the parameters into regions, so it may have
+    rates and limits that the search for a potential refuses.
+    """
+    if goal.op != "le" or not any(n.op == "at" and len(n.shape) == 1 for n in walk(goal.args[0])):
+        return refute
+    gap, bound = goal.args
+    powers = [n for n in bound.args if n.op == "pow" and index in n.args[1].free]
+    if bound.op != "mul" or len(powers) != 1 or index in powers[0].args[0].free:
+        return refute
+    (base, exponent), later = powers[0].args, {index: index + 1}
+
+    def by_its_factor(denied: Branch) -> Proof | None:
+        work = denied.fork()
+        take_apart(work)
+        named = {index: next(reversed(work.context.variables))}
+        count = work.algebra.canonical(substitute(exponent, later) - exponent)
+        if len(work.goal) != 2 or count.op != "number" or not named[index].whole:
+            return None
+        factor, (before, denial) = base if count is ONE else base**count, work.goal
+        sign, shrinks = factor >= 0, substitute(substitute(gap, later) <= factor * gap, named)
+        products = ((denial,), (shrinks,), (sign, before))
+        for fact in (before, denial):
+            work.retire(fact)
+        if not (work.have(sign, refute) and work.have(shrinks, refute)):
+            return None
+        return work.close(Combine(tuple(Term(ONE, product) for product in products)))
+
+    return lambda denied: by_its_factor(denied) or refute(denied)
+
+
 def _from_parts(
     denied: Branch, index: Node, parts: tuple[Node, ...], refute: Refuter
 ) -> Proof | None:

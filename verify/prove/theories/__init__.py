@@ -11,6 +11,7 @@ from verify.prove.theories import (
     chance,
     entropy,
     extrema,
+    horizons,
     limits,
     matrices,
     runs,
@@ -31,4 +32,15 @@ class Theory(Protocol):
 
 
 # The first that applies leads.
-THEORIES: tuple[Theory, ...] = (chance, runs, limits, cases, extrema, entropy, matrices, sets, sums)
+THEORIES: tuple[Theory, ...] = (
+    chance,
+    runs,
+    limits,
+    horizons,
+    cases,
+    extrema,
+    entropy,
+    matrices,
+    sets,
+    sums,
+)

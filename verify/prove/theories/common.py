@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
-from verify.kernel.certificate import Cite, Obtain, Proof
+from verify.kernel.certificate import Cite, Combine, Obtain, Proof, Term
 from verify.kernel.library import LIBRARY
-from verify.kernel.logic import head, negate
+from verify.kernel.logic import head, is_comparison, negate
 from verify.kernel.rules import infer
+from verify.language.operators.leaves import ONE
 from verify.language.syntax.node import Node
 from verify.prove.core.branch import Branch, Refuter, no_search
+from verify.prove.instances.indices import instantiate_past_guards, take_apart
 from verify.prove.instances.library import cite
 
 if TYPE_CHECKING:
@@ -47,6 +49,32 @@ def aside(branch: Branch, prover: Prover, work: float, whole: bool = True) -> Re
         return (prover.leader if whole else prover).limited(work).refute(focused)
 
     return refute
+
+
+def by_one_instance(denied: Branch) -> Proof | None:
+    """For a goal about all points that a known fact about all points says in other words.
+
+    It takes no notice of the other terms, which for a late step of a run are many.
+    """
+    work = denied.fork()
+    for fact in [fact for fact in work.goal if fact.op == "or"]:
+        work.resolve(fact, no_search)
+    take_apart(work)
+    points = [v for v in work.context.variables if v not in denied.context.variables]
+    denial = next(reversed(work.goal), None)
+    if not points or denial is None or denial.op not in {"lt", "gt"}:
+        return None
+    general = [f for f in work.facts if f.op == "forall" and f not in work.goal]
+    for fact in reversed(general):
+        trial, said = work.fork(), cast("Node | None", fact)
+        for point in points:
+            if said is not None and said.op == "forall" and not said.args[0].whole:
+                said = instantiate_past_guards(trial, said, point, no_search, no_search)
+        if said is None or not is_comparison(said):
+            continue
+        if proof := trial.close(Combine((Term(ONE, (denial,)), Term(ONE, (said,))))):
+            return work.then(proof)
+    return None
 
 
 def adopt(branch: Branch, trial: Branch, kept: Iterable[Node]) -> None:

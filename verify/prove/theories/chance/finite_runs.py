@@ -5,24 +5,23 @@ Such a run has finitely many outcomes at each step, so every mean is finite and 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain
 
 from verify.kernel.certificate import Combine, Contradiction, Proof, Term
 from verify.kernel.logic import gap, head, is_comparison, negate
 from verify.language.errors import StatementError
 from verify.language.operators.chance import CHANCE, OUTCOME
 from verify.language.operators.leaves import ONE, ZERO
-from verify.language.syntax.node import Node, equal, fold, inner, make, variable, walk
+from verify.language.syntax.node import Node, equal, make, variable, walk
 from verify.language.syntax.substitution import rewrite, substitute
 from verify.prove.core.branch import Branch, no_search
-from verify.prove.theories.chance import term_classes
+from verify.prove.theories.chance import candidates, term_classes
 from verify.prove.theories.chance.averages import show_sum
-from verify.prove.theories.chance.draws import declared
-from verify.prove.theories.chance.finite_sums import fit_mean, fits, show_mean
+from verify.prove.theories.chance.finite_sums import fits, show_mean
 from verify.prove.theories.chance.general import almost_surely, up_to
 from verify.prove.theories.chance.lifting import lifted, with_means
 from verify.prove.theories.chance.plans import runs_in_time, with_sums_outside
@@ -30,7 +29,6 @@ from verify.prove.theories.chance.potentials import (
     Run,
     iterates,
     outside_runs,
-    potentials,
     replaced,
 )
 from verify.prove.theories.chance.reading import is_random
@@ -113,18 +111,11 @@ def _from_the_starts(space: Space, value: Node) -> Node:
     return value
 
 
-def _as_sum(space: Space, value: Node) -> Node:
-    """The value as an average over the options of the run's draws."""
-    laws = (fact.args[1] for fact in declared(space.branch) if fact.args[1].op == "choice")
-    count = max((law.args[0] for law in laws), key=lambda count: bool(count.free))
-    return Span(ZERO, count - 1).sum(variable("\0option", "index"), value / count)
-
-
 def _show_value(space: Space, value: Node) -> Node | None:
     """That a value which holds sums over the options is not negative."""
     if space.knows(value >= 0):
         return value >= 0 if space.have(value >= 0) else None
-    return show_sum(space, _as_sum(space, value), level=value)
+    return show_sum(space, candidates.average(space, value), level=value)
 
 
 def _show_surely(space: Space, body: Node) -> Node | None:
@@ -165,28 +156,21 @@ def _telescoped(run: Run, slack: Node, count: Node) -> Node | None:
         return None
     kept = _at_the_index(late, count, index)
 
-    def funds(weights: Sequence[Node]) -> Node:
+    def funds(potential: Node) -> Node:
         """What the steps so far have had to spend."""
-        potential = (
-            fold(
-                "add",
-                [w * one for w, one in zip(weights, candidates, strict=True) if w is not ZERO],
-                ZERO,
-            )
-            + kept
-        )
-        first = _from_the_starts(space, substitute(potential, {index: ZERO}))
-        return first + index / count * (early - first) - potential
+        first = _from_the_starts(space, substitute(potential + kept, {index: ZERO}))
+        return first + index / count * (early - first) - (potential + kept)
 
-    candidates = list(
-        dict.fromkeys([*_hints(run), *_distances(run, slack), *_as_at_the_start(run, early)])
-    )
-    unknowns = [variable(f"\0weight{k}", "real") for k in range(len(candidates))]
-    trial, ahead = space.fork(), funds(unknowns)
-    trial.branch.context.variables[index] = None
-    if (weights := fit_mean(trial, paid + _later(ahead, index) - ahead, unknowns)) is None:
+    def left_over(potential: Node) -> Node:
+        return paid + _later(funds(potential), index) - funds(potential)
+
+    plain = [*candidates.hinted(run), *candidates.distances(run)]
+    plain = list(dict.fromkeys([*plain, *candidates.as_at_the_start(run, early)]))
+    choices = [plain, *([*plain, stale] for stale in candidates.staleness(run))]
+    found = (candidates.fitted(run, terms, left_over) for terms in choices)
+    if (potential := next(filter(None, found), None)) is None:
         return None
-    ahead, so_far = funds([weights[own] for own in unknowns]), spread.partial(gained)
+    ahead, so_far = funds(potential), spread.partial(gained)
     said = so_far + space.mean(ahead) >= 0
 
     def case(here: Space, wanted: Node) -> bool:
@@ -234,31 +218,6 @@ def _at_the_index(late: Node, end: Node, index: Node) -> Node:
     return replaced(late, {term: make("at", term.args[0], index) for term in last})
 
 
-def _hints(run: Run) -> Iterator[Node]:
-    return islice(potentials(run, ZERO), sum(bool(iterates(h)) for h in run.space.prover.hinted))
-
-
-def _distances(run: Run, slack: Node) -> Iterator[Node]:
-    if (anchor := term_classes.anchor_of(run.space)) is not None:
-        point = make("at", run.states()[0][0], run.index)
-        yield from [inner(point - anchor, point - anchor)] if point.shape == anchor.shape else ()
-
-
-def _as_at_the_start(run: Run, bound: Node) -> Iterator[Node]:
-    """The bound's sums over the options, at the running step. Of equal starts the last is meant."""
-    now = {start: make("at", sequence, run.index) for sequence, start in run.states()}
-    if len(run.states()) > 1:
-        values = (n for n in outside_binders(bound) if has_sum(n) and n.op in {"sum", "apply"})
-        yield from (moved for one in values if (moved := _above_level(run, one, now)) is not None)
-
-
-def _above_level(run: Run, value: Node, now: dict[Node, Node]) -> Node | None:
-    moved, anchor = replaced(value, now), term_classes.anchor_of(run.space)
-    if moved is value:
-        return None
-    return moved - value.args[0](anchor) if value.op == "apply" and anchor else moved
-
-
 def _contracted(run: Run, slack: Node, end: Node) -> Node | None:
     """For a bound that is a power of the rate, times what does not depend on the horizon."""
     space, algebra, index = run.space, run.space.branch.algebra, run.index
@@ -270,9 +229,21 @@ def _contracted(run: Run, slack: Node, end: Node) -> Node | None:
     rate, top = power.args[0], replaced(early, {power: ONE})
     if not _is_signed(space, rate >= 0):
         return None
-    for potential in dict.fromkeys(
-        [*_hints(run), _at_the_step(run, top), _at_the_index(late, end, index)]
-    ):
+    measure = _at_the_index(late, end, index)
+
+    def left_over(extra: Node) -> Node:
+        """The start and the step share no vector, so their sum has a sign only if each has."""
+        potential = measure + extra
+        first = _from_the_starts(space, substitute(potential, {index: ZERO}))
+        return rate * potential - _later(potential, index) + top - first
+
+    extras = (candidates.fitted(run, [stale], left_over) for stale in candidates.staleness(run))
+    written = dict.fromkeys([_at_the_step(run, top), measure])
+    # One that leaves out a state is unlikely to fall, and slow to rule out.
+    whole = [one for one in written if len({t.args[0] for t in iterates(one)}) == len(run.states())]
+    found = (measure + extra for extra in extras if extra)
+    rest = (one for one in written if one not in whole)
+    for potential in chain(candidates.hinted(run), whole, found, rest):
         trial = space.fork()
         with suppress(StatementError):
             _sign_divisors(trial, potential)

@@ -34,6 +34,7 @@ from verify.prove.theories.chance.one_step import OneStep, show_step
 from verify.prove.theories.chance.plans import Plan, plans
 from verify.prove.theories.chance.potentials import iterates, multiple, outside_runs
 from verify.prove.theories.chance.reading import is_random, open_means
+from verify.prove.theories.chance.searched import searched_plans
 from verify.prove.theories.chance.space import POINT_WORK, Space, body_of, by_adding
 from verify.prove.theories.sums.spans import tidy
 
@@ -60,7 +61,7 @@ def show_by_potential(
         if finite_runs.show_bound(trial, slack) and trial.have(trial.finite(carried or ONE)):
             space.adopt(trial)
             return True
-    for plan in plans(space, slack):
+    for plan in chain(plans(space, slack), searched_plans(space, slack)):
         trial = space.fork()
         # An instance is taken only at a point that is evidently defined.
         trial.branch.require(filter(trial.is_closed, defined(plan.run.point)), trial.counting)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from verify.kernel.certificate import Describe
+from verify.kernel.certificate import Describe, Proof
 from verify.kernel.rules import infer
 from verify.language.analysis.convexity import is_affine
 from verify.language.operators.extrema import EXTREMA
@@ -16,7 +16,7 @@ from verify.language.syntax.node import Node, inner, variable, walk, zero
 from verify.prove.core.branch import Branch, no_search
 from verify.prove.core.terms import Terms
 from verify.prove.instances.indices import instantiate_past_guards
-from verify.prove.theories.common import adopt, aside, cite_by_name
+from verify.prove.theories.common import adopt, aside, by_one_instance, cite_by_name
 from verify.prove.theories.extrema import levels, minimising
 from verify.prove.theories.extrema.problem import Problem
 
@@ -107,7 +107,11 @@ def add_optimality(branch: Branch, problem: Problem, point: Node, prover: Prover
     (smooth, rest), region = problem.parts, problem.region
     if region is None or is_affine(smooth(problem.point), problem.point):
         return
-    trial, settle = branch.fork(), aside(branch, prover.using(()), _LEMMA_WORK, whole=False)
+    trial, search = branch.fork(), aside(branch, prover.using(()), _LEMMA_WORK, whole=False)
+
+    def settle(denied: Branch) -> Proof | None:
+        return by_one_instance(denied) or search(denied)
+
     if problem.is_smooth and region.op == "space":
         level = has_property("subgradient", smooth, point, zero(point.shape))
         gives: tuple[Node, ...] = (level,) if trial.have(level, settle) else ()

@@ -14,16 +14,16 @@ from verify.language.analysis.conditions import expand
 from verify.language.analysis.convexity import is_extended
 from verify.language.errors import StatementError
 from verify.language.syntax.node import Node, inner, make, number, p_norm, walk, zero
-from verify.prove.core.branch import Branch
+from verify.prove.core.branch import Branch, Refuter
 from verify.prove.instances.library import add_stage
 from verify.prove.instances.points import known_members
-from verify.prove.theories.common import aside, cite_by_name, obtain
+from verify.prove.theories.common import aside, by_one_instance, cite_by_name, obtain
 from verify.prove.theories.extrema.problem import Problem, linear_in
 
 if TYPE_CHECKING:
     from verify.prove.prover import Prover
 
-_LEMMA_WORK = 1000
+_PLAIN_WORK, _LEMMA_WORK = 200, 1000
 # A fork of the branch that knows of the point, and the point.
 Solution = tuple[Branch, Node]
 
@@ -42,7 +42,7 @@ def by_existence(branch: Branch, problem: Problem, prover: Prover) -> Iterator[S
     for norm, centre, radius in _enclosures(branch, region):
         work, step = _knowing(branch, centre, prover), Attain(argmin, norm, centre, radius)
         with suppress(InvalidCertificateError):
-            if work.apply(step, aside(branch, prover, _LEMMA_WORK)):
+            if work.apply(step, _plainly_first(branch, prover)):
                 yield work, obtain(work, infer(step).gives[0])
                 return
     smooth, rest = problem.parts
@@ -50,12 +50,19 @@ def by_existence(branch: Branch, problem: Problem, prover: Prover) -> Iterator[S
         for inside in _feasible(branch, problem, region):
             work = _knowing(branch, inside, prover)
             values = {"f": smooth, "h": rest, "K": region, "y": inside, "μ": modulus, "N": norm}
-            settle = aside(branch, prover, _LEMMA_WORK)
+            settle = _plainly_first(branch, prover)
             if gives := cite_by_name(
                 work, "strongly_convex_has_a_minimiser", shape, settle, **values
             ):
                 yield work, obtain(work, gives[0])
                 return
+
+
+def _plainly_first(branch: Branch, prover: Prover) -> Refuter:
+    """The theories would describe each earlier minimiser that the problem mentions, all over."""
+    plain = aside(branch, prover.using(()), _PLAIN_WORK, whole=False)
+    whole = aside(branch, prover, _LEMMA_WORK)
+    return lambda denied: by_one_instance(denied) or plain(denied) or whole(denied)
 
 
 def _knowing(branch: Branch, point: Node, prover: Prover) -> Branch:
@@ -103,7 +110,8 @@ def _moduli(branch: Branch, problem: Problem) -> Iterator[tuple[Node, Node]]:
             function, modulus, norm = fact.args
             fits = function.inputs == (point.shape,) and function.op != "lambda"
             if fits and (parts := linear_in(algebra, form, function(point))):
-                yield parts[0] * modulus, norm
+                # Roots in the other terms' denominators can disguise the weight 1.
+                yield parts[0] * modulus if algebra.form(parts[0] - 1) else modulus, norm
 
 
 def _feasible(branch: Branch, problem: Problem, region: Node) -> list[Node]:

@@ -15,6 +15,7 @@ from verify.prove.core.branch import Branch
 from verify.prove.core.terms import Terms
 from verify.prove.instances.points import instantiate
 from verify.prove.structure.flows import is_about_all_times
+from verify.prove.theories.common import by_one_instance
 from verify.prove.theories.extrema import minimising
 from verify.prove.theories.extrema.minimising import Solution
 from verify.prove.theories.extrema.problem import Problem
@@ -50,7 +51,7 @@ def _at(work: Branch, denied: Node, candidate: Node, prover: Prover) -> Proof | 
     if instantiate(work, denied, candidate, prover.settle) is None:
         return None
     work.retire(denied)
-    return work.then(prover.refute(work))
+    return work.then(by_one_instance(work) or prover.refute(work))
 
 
 def _solutions(branch: Branch, denied: Node, prover: Prover) -> Iterator[Solution]:

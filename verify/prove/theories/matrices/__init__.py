@@ -11,11 +11,13 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from verify.kernel.certificate import Proof
-from verify.kernel.logic import head, is_matrix_equation
+from verify.kernel.logic import head, is_comparison, is_matrix_equation
 from verify.language.syntax.node import Node, walk, zero
 from verify.prove.core.branch import Branch, no_search
 from verify.prove.core.terms import Terms
+from verify.prove.instances import library, points
 from verify.prove.instances.indices import instantiate_indices, take_apart
+from verify.prove.instances.locality import Locality, Reach
 from verify.prove.programme.elimination import eliminate
 from verify.prove.theories.common import aside
 from verify.prove.theories.matrices import (
@@ -67,12 +69,34 @@ def _may_help(branch: Branch) -> bool:
 def applies(branch: Branch) -> bool:
     if branch.goal and all(v.whole for fact in branch.goal for v in fact.free):
         return any(map(_is_about_matrices, branch.goal))  # such as the guard on an index
-    return any(map(_is_about_matrices, branch.facts)) or _may_help(branch)
+    return any(map(_is_about_matrices, branch.facts)) or _may_help(branch) or _has_a_map(branch)
+
+
+def _has_a_map(branch: Branch) -> bool:
+    """Whether the goal's functions are reached through a matrix whose norm a hypothesis bounds."""
+    limits = (fact for fact in branch.facts if is_comparison(fact) and fact not in branch.goal)
+    maps = {node.args[0] for node in walk(*limits) if node.op == "operator_norm"}
+    goal = list(walk(*branch.goal)) if maps else []
+    return not maps.isdisjoint(goal) and any(n.op == "variable" and n.inputs for n in goal)
+
+
+def _with_oracles(branch: Branch, prover: Prover) -> Proof | None:
+    """The general search has the norm's bound only at the vectors met, and this one at all."""
+    work = branch.fork()
+    take_apart(work)
+    terms = Terms(work.algebra, [*work.facts, *points.subgradient_points(work)])
+    locality, budget = Locality(terms, work.goal, Reach.ALL), prover.budget
+    library.add_meanings(work, budget, terms, prover.quickly)
+    library.add_interpolation(work, budget, locality, (), prover.quickly, strongest=True)
+    points.add_point_instances(work, budget, locality, ())
+    return work.then(_Search(work, prover.using(()), depth=0).run())
 
 
 def refute(branch: Branch, prover: Prover) -> Proof | None:
     if any(map(_is_about_matrices, branch.facts)):
         return _Search(branch, prover, depth=2).run()
+    if not _may_help(branch):
+        return prover.refute(branch) or _with_oracles(branch, prover)
     return (
         prover.limited(_GLANCE_WORK).refute(branch)
         or _Search(branch, prover.limited(_WORK), depth=0).run()

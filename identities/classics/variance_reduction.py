@@ -1,7 +1,4 @@
-"""SVRG and SAGA for any number of terms. The statements are model-written.
-
-Only SAGA's two rates take a hint, which is their potential.
-"""
+"""SVRG and SAGA for any number of terms, with no hints. The statements are model-written."""
 
 from verify import *
 
@@ -83,35 +80,29 @@ STRONG_TERMS = [
 
 
 def saga(γ):
-    """The iterates, and their potential."""
-
     def step(t, z, φ):
         slope = f[i[t]].grad(z) - f[i[t]].grad(φ[i[t]]) + average(f[k].grad(φ[k]))
         return [prox(h, z - γ * slope, γ), φ + outer(basis(i[t], n), z - φ[i[t]])]
 
-    z, φ = recurrence("z φ", [x0, outer(ones(n), x0)], step)
-    staleness = average(bregman(f[k])(φ[t][k], optimum))
-    return z, staleness + norm(z[t] - optimum) ** 2 / (2 * γ * (1 - γ * μ) * n)
+    return recurrence("z φ", [x0, outer(ones(n), x0)], step)[0]
 
 
 distance, divergence = norm(x0 - optimum) ** 2, bregman(F)(x0, optimum)
 
-z, potential = saga(1 / (2 * (μ * n + L)))
+z = saga(1 / (2 * (μ * n + L)))
 saga_rate = claim(
     E(norm(z[T] - optimum) ** 2)
     <= (1 - μ / (2 * (μ * n + L))) ** T * (distance + n / (μ * n + L) * divergence),
     given=STRONG_TERMS,
-    by=[potential],
     title="SAGA converges linearly",
     source=SAGA,
 )
 
-z, potential = saga(1 / (3 * L))
+z = saga(1 / (3 * L))
 saga_adapts = claim(
     E(norm(z[T] - optimum) ** 2)
     <= (1 - minimum(1 / (4 * n), μ / (3 * L))) ** T * (distance + 2 * n / (3 * L) * divergence),
     given=STRONG_TERMS,
-    by=[potential],
     title="SAGA converges linearly with a step that does not depend on μ",
     source=SAGA,
 )

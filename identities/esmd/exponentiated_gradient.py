@@ -47,7 +47,6 @@ p, q = reals("p q")
 dual_coordinate = claim(
     asinh((p - q) / γ) == log(2 * p / γ),
     given=[p > 0, 4 * p * q == γ**2],
-    by=[q > 0, sqrt((p - q) ** 2 + γ**2) == p + q],
     trials=5,
     title="One coordinate of the hyperbolic entropy's gradient at an EG± iterate",
 )

@@ -39,7 +39,6 @@ kernel_smoothness = chain(
     bregman(R_n)(α_2, α),
     "==", norm(K(α - α_2)) ** 2 / n,
     "<=", λ_max * ψ(α_2 - α),
-    by=X.T @ (α_2 - α),
     trials=5,
     title="The empirical risk is 2λ_max(K/n)-smooth in the norm of K",
 )  # fmt: skip

@@ -36,14 +36,7 @@ slope_before_stopping = claim(
     η * slope <= 0.25,
     slope**2 <= 10.5 * κ**2 * error(α),
     given=under_way,
-    by=[
-        noise_below_signal,
-        prediction_error_in_ball,
-        sqrt(r(α)) <= 2 * κ * B,
-        3 * slope**2 <= 14 * κ**2 * r(α) + 84 * ν**2,
-        6 * r(α) <= 11 * error(α),
-        16 * ν**2 <= κ**2 * error(α),
-    ],
+    by=[noise_below_signal, prediction_error_in_ball],
     trials=5,
     title="While the error exceeds ε, it bounds the squared gradient",
 )
@@ -159,15 +152,7 @@ theorem_4_core = claim(
     forall(t <= τ, norm(a[t], 1) <= radius),
     r(a[τ]) <= 36 * rate * repaired_log,
     given=[A_1, on_A_2],
-    by=[
-        first_ball_is_roomy,
-        first_ball,
-        theorem_4_parameters,
-        early_stopping,
-        first_radius > 0,
-        level > 0,
-        outcome(first_radius, level, horizon),
-    ],
+    by=[first_ball_is_roomy, first_ball, theorem_4_parameters, early_stopping],
     title="Theorem 4 repaired, its deterministic core on the events A₁ and A₂",
     note="Our proof does not use A₁.",
 )

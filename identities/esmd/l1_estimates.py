@@ -91,7 +91,7 @@ def is_roomy(B):
 ball_radius = claim(
     mass + A <= 2 * B,
     given=[is_roomy(B), D(ref, α) <= B],
-    by=[coordinate_size, log(4) <= 1.4],
+    by=coordinate_size,
     trials=5,
     title="A Bregman ball of radius B lies in an ℓ₁ ball of radius 2B",
 )

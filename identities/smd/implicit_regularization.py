@@ -50,7 +50,6 @@ def stays_in_span(u):
 equation_22 = claim(
     D(w, w_0) - D(w, smd[T]) == D(other, w_0) - D(other, smd[T]),
     given=[interpolates(w), interpolates(other)],
-    by=stays_in_span(other),
     trials=5,
     title="A consequence of Equation 22 (reconstructed): the fall in divergence is the same for "
     "all interpolants",
@@ -112,12 +111,6 @@ norm_as_potential = erratum(
 proposition_9 = claim(
     η * Σ(L(i)(smd[i])) <= D(w, w_0),
     given=[convex(ψ), convex(l), l(0) == 0, each_step(convex(remainder(i))), interpolates(w)],
-    by=[
-        forall(t < T, bregman(remainder(step))(smd[step], smd[t]) >= 0),
-        forall(t < T, bregman(l)(0, y[step] - inner(x[step], smd[t])) >= 0),
-        forall(t < T, D(w, smd[step]) + η * L(step)(smd[step]) <= D(w, smd[t])),
-        forall(t <= T, D(w, smd[t]) + η * Σ(L(i)(smd[i]), t) <= D(w, w_0)),
-    ],
     trials=5,
     rests_on=lemma_5,
     title="Proposition 9 (reconstructed), convex loss, the finite part: the losses are summable",
@@ -133,7 +126,6 @@ proposition_9_step_size = claim(
         y[step] == inner(x[step], w),
         η * norm(x[step]) ** 2 * l.grad(e) ** 2 <= a * l.grad(e) * e,
     ],
-    by=a * (smd[step] - smd[t]) - η * l.grad(e) * x[step],
     trials=5,
     title="Proposition 9 (reconstructed), quasi-convex loss, one step: no interpolant gets farther",
     note="For a quasi-convex loss with its minimum at 0, l′(e)·e ≥ 0, and the last hypothesis is "

@@ -130,12 +130,6 @@ equation_11 = claim(
 step_size_condition = claim(
     η * μ * Σ(e(i) ** 2) <= norm(w - w_0) ** 2,
     given=[interpolates, each_step(η * norm(x[i]) ** 2 <= 2 - μ)],
-    by=[
-        forall(
-            t <= T,
-            norm(w - sgd[t]) ** 2 + η * μ * summation(i, 1, t, e(i) ** 2) <= norm(w - w_0) ** 2,
-        )
-    ],
     trials=5,
     title="Section 3 (reconstructed): for η < 2/‖xᵢ‖² the innovations are square-summable",
     note="The bound does not depend on T, so eᵢ → 0. The slack in the step size is μ.",
@@ -180,7 +174,6 @@ exponential_cost_any_estimator = claim(
 exponential_cost_below_half = claim(
     θ * error / η - uncertainty / (2 * η) <= (θ - rational(1, 2)) * uncertainty / η,
     given=[each_step(η * norm(x[i]) ** 2 <= 1)],
-    by=outline,
     trials=5,
     title="With Theorem 3's error as the exponential cost, SGD keeps its mean finite for every "
     "exponent below 1/2",

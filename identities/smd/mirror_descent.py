@@ -101,16 +101,16 @@ def L_0(i):
     return define("L_i", m, lambda w: l(f(x[i], w_0) - f(x[i], w)))
 
 
-def error_at(w, last=T):
-    return D(w, estimate[last]) + η * Σ(bregman(L_0(i))(w, estimate[i - 1]), last)
+def error_at(w):
+    return D(w, estimate[T]) + η * Σ(bregman(L_0(i))(w, estimate[i - 1]))
 
 
-def uncertainty_at(w, last=T):
-    return D(w, w_0) + η * Σ(L_0(i)(w), last)
+def uncertainty_at(w):
+    return D(w, w_0) + η * Σ(L_0(i)(w))
 
 
-def excess(w, last=T):
-    return error_at(w, last) - uncertainty_at(w, last)
+def excess(w):
+    return error_at(w) - uncertainty_at(w)
 
 
 above, below = w_0 + Δ, w_0 - Δ
@@ -119,7 +119,6 @@ theorem_6_lower = claim(
     (error_at(above) >= (1 - ε) * uncertainty_at(above))
     | (error_at(below) >= (1 - ε) * uncertainty_at(below)),
     given=[ε * (uncertainty_at(above) + uncertainty_at(below)) >= -2 * excess(w_0)],
-    by=forall(t, excess(above, t) + excess(below, t) == 2 * excess(w_0, t)),
     trials=5,
     title="Theorem 6 (reconstructed), lower bound: every estimator has a ratio of at least 1 − ε "
     "for a long enough Δ",

@@ -126,6 +126,7 @@ def table() -> Iterator[list[str]]:
             yield [work, show(own), name, show(theirs), ratio(theirs, own)]
     own, theirs = seconds(lambda: tight_rate(20, 0)), seconds(lambda: pepit_tight_rate(20, 0))
     yield ["Tight rate, N = 20", show(own), "PEPit", show(theirs), ratio(theirs, own)]
+    yield ["Tight rate, N = 50", show(seconds(lambda: tight_rate(50, 0))), "", "", ""]
     for horizon in (30, 60):
         own, megabytes = in_a_new_process(horizon)
         yield [f"Descent, N = {horizon}", f"{show(own)}, {megabytes:.0f} MB at peak", "", "", ""]

@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: report quick test lint baseline experiments bench
+.PHONY: report quick test lint baseline experiments bench gallery
 
 report: $(READY)
 	$(BIN)/verify run
@@ -27,6 +27,9 @@ baseline: $(READY)
 
 experiments: $(READY)
 	$(BIN)/python -m experiments
+
+gallery: $(READY)
+	$(BIN)/python -m gallery update
 
 bench: $(READY)
 	$(BIN)/pip install --quiet --editable ".[bench]"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from verify.language.typesetting.naming import quoted
+from verify.report.constants import found, repair
 from verify.results import FALSIFIED, ClaimResult, Run
 from verify.run.baseline import read_results
 from verify.run.merging import RESTATED
@@ -36,6 +37,7 @@ def _lines(run: Run, replayed: Replayed) -> Iterator[str]:
     outdated = {claim.id for claim in run.claims if RESTATED in claim.warnings}
     for claim in standing:
         yield f"{_id(claim.id)}: {claim.verdict}{_reservation(claim)}: {claim.text}"
+        yield from (f"  {line}" for line in (found(claim), repair(claim)) if line)
         yield from (f"  warning: {warning}" for warning in claim.warnings)
         if claim.id in outdated:
             yield f"  warning: {RESTATED}"

@@ -49,6 +49,8 @@ class Claim:
     families: tuple[UserFamily, ...] = ()
     # Ways in which the statement may not be what its author meant, each with its remedy.
     warnings: tuple[str, ...] = ()
+    # A variable whose best value is to be found. The claim is about that value alone.
+    unknown: Node | None = None
     # Claims that the printed proof cites. No engine is shown them.
     rests_on: tuple["Claim", ...] = ()
     printed: Printed | None = None

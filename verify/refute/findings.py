@@ -45,6 +45,8 @@ class Options:
     shard: int = 0
     # The kernel has proved the claim outright, so the search is a check on the kernel.
     proved: bool = False
+    # Whether a refuted bound is to get a repair, which needs both engines.
+    repairs: bool = False
 
 
 @dataclass(frozen=True)
@@ -150,6 +152,17 @@ class SharpConstant:
 
 
 @dataclass(frozen=True)
+class Repair:
+    """The conclusion that fails, with another numeric factor in its bound."""
+
+    conclusion: Formula
+    was: str
+    factor: Formula
+    # A proof of it from the claim's hypotheses, which the kernel accepted.
+    certificate: Any
+
+
+@dataclass(frozen=True)
 class Frequency:
     """How often a probability claim's event occurred, over the draws of all its trials."""
 
@@ -208,6 +221,7 @@ class Findings:
     profile: Profile | None = None
     boundaries: tuple[Boundary, ...] = ()
     sharp_constant: SharpConstant | None = None
+    repair: Repair | None = None
     # Why too few trials were admissible or decided; empty when there were enough.
     cause: str = ""
     # Sentences worth showing beside the verdict, such as a pinned witness that no longer fails.

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -9,13 +10,15 @@ from markupsafe import Markup
 
 from verify.kernel.library import LIBRARY
 from verify.language.statement import Statement
-from verify.language.syntax.node import Node
-from verify.language.syntax.storage import TableWriter
+from verify.language.syntax.node import Node, number
+from verify.language.syntax.storage import TableWriter, read_rational
 from verify.language.typesetting import atoms, context, values
 from verify.language.typesetting.boxes import Line, html
 from verify.language.typesetting.labels import Labels
 from verify.language.typesetting.layout import continuation, formula, laid_out
-from verify.report import diagnosis, facts, review, trials, wording, worst_case
+from verify.language.unknown import statement_at
+from verify.refute.findings import Findings
+from verify.report import constants, diagnosis, facts, review, trials, wording, worst_case
 from verify.report.argument import HOW_TO_READ_SUMS, argument
 from verify.report.atoms import tables
 from verify.report.exports import export
@@ -57,6 +60,7 @@ def _drawing(
         conclusions=tuple(html(formula(part, labels)) for part in statement.conclusions),
         link=link,
         witness=str(evidence.witness(claim, statement, labels, violation)) if violation else "",
+        constant=_constant(claim) + _repair(claim, statement),
         diagnosis=_diagnosis(claim, statement),
         residual=html(formula(claim.residual.tree(), labels)) if claim.residual else "",
         idea=str(_macros("proof.html").prose(told.idea)) if told else "",
@@ -67,6 +71,29 @@ def _drawing(
         statement=review.statement(statement, labels),
         failure=review.failure(claim, violation, labels) if violation else None,
     )
+
+
+def _constant(claim: ClaimResult) -> str:
+    if (constant := claim.constant) is None or not (constant.value or constant.violation):
+        return ""
+    question = harder = Statement.from_json(constant.question)
+    unknown = next(v for v in question.variables if v.name == constant.name)
+    if constant.fails_at:
+        harder = statement_at(question, unknown, number(read_rational(constant.fails_at)))
+    shown = {
+        "asked": [part for part in question.parts if unknown in part.free],
+        "result": replace(claim, statement=harder.to_json(), findings=Findings()),
+        "statement": harder,
+        "labels": Labels(*harder.parts),
+    }
+    return str(_macros("constants.html").found(claim, constant, Labels(*question.parts), shown))
+
+
+def _repair(claim: ClaimResult, statement: Statement) -> str:
+    if (proposed := claim.findings.repair) is None:
+        return ""
+    labels = Labels(*statement.parts, proposed.conclusion.tree())
+    return str(_macros("constants.html").repair(proposed, labels))
 
 
 def _diagnosis(claim: ClaimResult, statement: Statement) -> str:
@@ -111,6 +138,7 @@ def _macros(template: str) -> Any:
         tables_of_atoms=tables,
         tabulated=tabulated,
         in_brief=in_brief,
+        constants=constants,
         worst_case=worst_case,
         strength=trials,
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from verify.language.typesetting.full_text import FullText
 from verify.refute.findings import Violation
+from verify.report import constants
 from verify.report.atoms import tables
 from verify.report.tables import tabulated
 from verify.report.wording import (
@@ -105,6 +106,7 @@ def _violation(claim: ClaimResult, violation: Violation, seed: int) -> Iterator[
         "Location": claim.file and code(f"{claim.file}:{claim.line}"),
         "Printed at": claim.printed and code(claim.printed.place(violation.conclusion)),
         "Repair": claim.repair and code(claim.repair),
+        "Proposed repair": text(constants.repair(claim)),
     }
     yield "\n".join(f"- {name}: {value}" for name, value in facts.items() if value)
     if claim.reproduce:
@@ -125,7 +127,7 @@ def verdict_table(run: Run) -> str:
             verdict = f"**{verdict}, not as expected**"
         elif claim.kind != "claim":
             verdict += f" ({claim.kind.replace('erratum', 'expected to fail')})"
-        grounds = basis(claim) + "; reused" * bool(claim.reused)
+        grounds = (constants.found(claim) or basis(claim)) + "; reused" * bool(claim.reused)
         cells = (text(claim.id), text(title(claim)), verdict, text(grounds))
         rows.append(f"| {' | '.join(cells)} |")
     changes = (

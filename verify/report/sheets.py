@@ -57,6 +57,8 @@ class Drawing:
     conclusions: tuple[str, ...]
     link: Link | None
     witness: str
+    # The constant that was found, or the repair that is proposed.
+    constant: str
     diagnosis: str
     residual: str
     idea: str

@@ -11,10 +11,11 @@ from typing import Any, Literal, TypeAlias, get_args
 
 from verify.language import notebook
 from verify.language.statement import Statement
+from verify.language.syntax.node import Node
 from verify.language.syntax.storage import TableReader, TableWriter
 from verify.language.typesetting.boxes import Line
 from verify.language.user_family import UserFamily
-from verify.refute.findings import DEFAULT_DIGITS, Findings, Formula, Witness
+from verify.refute.findings import DEFAULT_DIGITS, Findings, Formula, Violation, Witness
 from verify.results.coverage import Coverage, InPrint
 from verify.results.diagnosis import Diagnosis
 
@@ -64,6 +65,27 @@ class Residual(Formula):
 @dataclass(frozen=True)
 class Potential(Formula):
     """potential ≤ bound, which search found and the certificate proves by induction."""
+
+
+@dataclass(frozen=True)
+class Constant:
+    """An unknown that its author asked for. The record's statement has `value` in its place."""
+
+    name: str
+    # The statement with the unknown in it.
+    question: Mapping[str, Any]
+    best: Literal["least", "greatest"] = "least"
+    value: Formula | None = None
+    about: float | None = None
+    # A harder value, as a rational, and what refutes the claim with that in the unknown's place.
+    fails_at: str | None = None
+    violation: Violation | None = None
+    # Why there is no value.
+    cause: str = ""
+
+    @classmethod
+    def asked(cls, statement: Statement, unknown: Node) -> "Constant":
+        return cls(unknown.name, statement.to_json())
 
 
 @dataclass(frozen=True)
@@ -139,6 +161,7 @@ class ClaimResult:
     expansions: int = 0
     residual: Residual | None = None
     potential: Potential | None = None
+    constant: Constant | None = None
     # Why it is not proved, or which hints were not. None for a false claim, and if all is proved.
     diagnosis: Diagnosis | None = None
 
@@ -268,6 +291,7 @@ class Expectation:
     statement: Mapping[str, Any] | None = None
     witness: Witness | None = None
     printed: InPrint | None = None
+    constant: Constant | None = None
 
 
 @dataclass(frozen=True)

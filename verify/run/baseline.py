@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -69,8 +69,9 @@ class Baseline:
         before = expected.verdict
         if restated := _how_restated(expected, result) or _how_reworded(expected, result):
             return Change(id, "restated", True, restated, before, after)
-        if before == after:
-            return None
+        moved = _how_moved(expected, result)
+        if before == after or (moved and moved.regression):
+            return moved
         if before in FALSIFIED and after not in FALSIFIED:
             message = f"It is no longer {before}, but {after}."
             return Change(id, "unrefuted", True, message, before, after)
@@ -107,7 +108,7 @@ def _fingerprint(claim: Expectation | ClaimResult) -> str:
     """Covers the definitions under a statement too, since the stored tree holds them."""
     if isinstance(claim, Expectation) and claim.fingerprint:
         return claim.fingerprint
-    return _digest(claim.statement or {})
+    return _digest(claim.constant.question if claim.constant else claim.statement or {})
 
 
 def _digest(statement: Mapping[str, Any]) -> str:
@@ -120,12 +121,16 @@ def _small(claim: Expectation | ClaimResult) -> dict[str, Any]:
     if claim.printed and claim.printed.wording:
         # With no place, which every edit above it would change.
         fields["printed"] = InPrint(key=claim.printed.key, wording=claim.printed.wording)
+    if claim.constant:
+        fields["constant"] = replace(claim.constant, question={}, violation=None)
     return fields | {"fingerprint": _fingerprint(claim), "witness": claim.witness}
 
 
 def _how_restated(expected: Expectation, result: ClaimResult) -> str:
     if expected.kind != result.kind:
         return f"Its kind changed from {expected.kind} to {result.kind}."
+    if len({one.constant and one.constant.name for one in (expected, result)}) > 1:
+        return "Which of its variables is to be found has changed."
     if _fingerprint(expected) == _fingerprint(result):
         return ""
     # The first release did not number runs, so its fingerprints have no numbers either.
@@ -134,6 +139,21 @@ def _how_restated(expected: Expectation, result: ClaimResult) -> str:
     if expected.text == result.text:
         return "A definition or a declaration under its statement changed."
     return f"Its statement changed from {expected.text} to {result.text}."
+
+
+def _how_moved(expected: Expectation, result: ClaimResult) -> Change | None:
+    """The value that was found for an unknown, against the one before."""
+    old, new = expected.constant, result.constant
+    if not (old and old.value and new and new.value) or old.value.text == new.value.text:
+        return None
+    is_worse = ((new.about or 0) > (old.about or 0)) == (new.best == "least")
+    # A proof of a looser value is no loss where the tighter one was only tested.
+    is_worse &= expected.verdict == "proved" or expected.verdict == result.verdict
+    message = (
+        f"The {new.best} {new.name} that is found went from {old.value.text} to {new.value.text}."
+    )
+    verdicts = expected.verdict, result.verdict
+    return Change(result.id, "weaker" if is_worse else "stronger", is_worse, message, *verdicts)
 
 
 def _how_reworded(expected: Expectation, result: ClaimResult) -> str:

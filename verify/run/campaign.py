@@ -12,7 +12,7 @@ from verify.results import ClaimResult, Settings
 from verify.run.catalogue import Entry
 from verify.run.memory import Memory
 from verify.run.verdicts import Evidence, cited_first, reconcile
-from verify.run.work import NumericSearch, ProofSearch, Ticket, evidence, software
+from verify.run.work import NumericSearch, ProofSearch, Ticket, evidence, software, without_value
 from verify.run.workers import Pool, Task, completed
 
 
@@ -101,8 +101,13 @@ class Campaign:
                 yield None
 
     def _waits_for_proof(self, id: str) -> bool:
-        """An erratum is said to be false, so it gets the full search whatever the kernel says."""
-        return not self._side_by_side and self._entries[id].claim.kind == "claim"
+        """An erratum is said to be false, so it gets the full search whatever the kernel says.
+
+        A claim with an unknown has nothing to attack until that has a value.
+        """
+        entry = self._entries[id]
+        is_asked = entry.record.constant is not None
+        return is_asked or (not self._side_by_side and entry.claim.kind == "claim")
 
     def _advance(self) -> None:
         """Take each claim as far as it can go without a worker."""
@@ -110,7 +115,11 @@ class Campaign:
             if (outright := self._is_outright(id)) is not None:
                 self._undecided.remove(id)
                 self._outright[id] = outright
-                if id not in self._attacks:
+                if constant := self._proofs[id].attempt.constant:
+                    self._entries[id] = self._entries[id].answered(constant)
+                if self._entries[id].claim.unknown is not None:
+                    self._finished[id] = without_value(self._proofs.pop(id))
+                elif id not in self._attacks:
                     checked = self._proofs[id].attempt.checked
                     # Against a vacuous proof, only the full search for a point is any check.
                     proved = outright and not (checked and checked.vacuous)

@@ -11,9 +11,10 @@ from typing import Any
 from verify.language.authoring.journal import Used, noted
 from verify.language.claims import Chain, Claim, Description, NotChecked
 from verify.language.manuscript import Manuscript
+from verify.language.unknown import claim_at
 from verify.results import ChainResult, ClaimResult, ImportFailure, SourceFile, Unchecked
 from verify.results.files import InputError
-from verify.results.records import About, FileWarning, StoredFamily
+from verify.results.records import About, Constant, FileWarning, StoredFamily
 from verify.run.coverage import Manuscripts
 from verify.run.failures import described, watched
 from verify.run.loading import Binding, Loaded, Loader
@@ -27,6 +28,12 @@ class Entry:
 
     claim: Claim
     record: ClaimResult
+
+    def answered(self, constant: Constant) -> "Entry":
+        """With the value that was found for its unknown, if any was."""
+        claim = claim_at(self.claim, constant.value.tree()) if constant.value else self.claim
+        text, statement = claim.statement.claimed_text, claim.statement.to_json()
+        return Entry(claim, replace(self.record, text=text, statement=statement, constant=constant))
 
 
 @dataclass(frozen=True)
@@ -112,6 +119,9 @@ class Catalogue:
                     kind=value.kind,
                     text=value.statement.claimed_text,
                     statement=value.statement.to_json(),
+                    constant=Constant.asked(value.statement, own)
+                    if (own := value.unknown)
+                    else None,
                     note=value.note,
                     repair=self._ids[value.repair] if value.repair else None,
                     chain=chains.get(value),

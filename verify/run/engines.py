@@ -11,6 +11,7 @@ from verify.language.statement import Statement
 from verify.refute.findings import Findings, Options
 from verify.results import LibraryFact, Potential, Residual
 from verify.results.diagnosis import Diagnosis
+from verify.results.records import Constant
 from verify.run.workers import Task
 
 if TYPE_CHECKING:
@@ -47,6 +48,8 @@ class Attempt:
     error: str = ""
     potential: Potential | None = None
     diagnosis: Diagnosis | None = None
+    # If the claim has an unknown, the rest is about the claim at this one's value.
+    constant: Constant | None = None
 
 
 def to_prove(claim: Claim) -> Claim:
@@ -105,6 +108,10 @@ def check_certificate(statement: Statement, certificate: Any) -> Checked:
 def _prove(claim: Claim, deadline: float) -> Attempt:
     from verify.prove.search import search
 
+    if claim.unknown is not None:
+        from verify.run.constants import find_constant
+
+        return find_constant(claim, claim.unknown, _prove, deadline)
     outcome = search(claim, deadline)
     attempt, diagnosis = _attempt(claim, outcome, deadline), outcome.diagnosis
     # An erratum is expected to be false, and so are its hints.
@@ -140,4 +147,9 @@ def _search(claim: Claim, options: Options, deadline: float) -> Findings:
     from verify.refute.search import search
     from verify.run.obligations import prove
 
-    return search(claim, replace(options, deadline=deadline), partial(prove, deadline=deadline))
+    found = search(claim, replace(options, deadline=deadline), partial(prove, deadline=deadline))
+    if not (options.repairs and found.violation):
+        return found
+    from verify.run.constants import with_repair
+
+    return with_repair(claim, found, _prove, deadline)

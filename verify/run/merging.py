@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
+from verify.language.statement import Statement
 from verify.results import ChainResult, ClaimResult, Run, SourceFile, Unchecked
 from verify.results.coverage import Coverage
 from verify.results.records import Expectation, Kept
@@ -168,7 +169,9 @@ def _described_anew(record: ClaimResult, entry: Entry) -> ClaimResult:
     """A kept record where its file now has it, or marked as outdated."""
     stated = entry.record
     warnings = tuple(warning for warning in record.warnings if warning != RESTATED)
-    if (record.kind, record.stated()) != (stated.kind, entry.claim.statement):
+    asked = Statement.from_json(record.constant.question) if record.constant else record.stated()
+    unknowns = {one.constant and one.constant.name for one in (record, stated)}
+    if (record.kind, asked) != (stated.kind, entry.claim.statement) or len(unknowns) > 1:
         return replace(record, warnings=(*warnings, RESTATED))
     # Its verdict stays tied to the wording that was printed when it was checked.
     printed = stated.printed

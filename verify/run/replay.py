@@ -13,10 +13,13 @@ from verify.kernel.certificate import Induction, InvalidCertificateError
 from verify.kernel.checker import all_steps
 from verify.kernel.storage import proof_from_json
 from verify.language.authoring.undefined import require_defined
+from verify.language.bounds import numeric_factor
 from verify.language.errors import StatementError
 from verify.language.operators.leaves import FALSE
 from verify.language.statement import MAX_DEPTH, Statement
-from verify.language.syntax.node import Node, make
+from verify.language.syntax.node import Node, make, number
+from verify.language.syntax.storage import read_rational
+from verify.language.unknown import statement_at, trend
 from verify.language.user_family import UserFamily
 from verify.refute.findings import Certification, Violation, Witness
 from verify.results import ClaimResult, Run
@@ -179,6 +182,11 @@ def _recheck(record: ClaimResult, deadline: float) -> _Rechecked:
         if certification.status in ("inadmissible", "malformed"):
             problems.append(f"its admissible point is not one: {certification.reason}")
     problems += _faults_of_false_hints(record, statement, families)
+    try:
+        problems += _faults_of_constant(record, statement, families)
+        problems += _faults_of_repair(record, statement)
+    except (InvalidCertificateError, StatementError, ValueError, ArithmeticError) as error:
+        problems.append(f"its constant or its proposed repair does not stand: {error}")
     findings = replace(record.findings, violation=violation, admissible_point=point, warnings=())
     borne_out = replace(record, text=text, findings=findings, warnings=_undefined(statement))
     return _Rechecked(borne_out, checked, tuple(problems))
@@ -199,6 +207,51 @@ def _faults_of_false_hints(
         shown = found and found.violation
         if not shown or any(_differences(goal.violation, shown, _SHOWN_OF_A_VIOLATION)):
             yield f"its hint {place} is stored as false, but no witness shows that"
+
+
+def _faults_of_constant(
+    record: ClaimResult, statement: Statement, families: Sequence[UserFamily]
+) -> Iterator[str]:
+    from verify.refute.repair.recognition import approximately
+
+    if (constant := record.constant) is None:
+        return
+    question = Statement.from_json(constant.question)
+    unknown = next((v for v in question.variables if v.name == constant.name), FALSE)
+    trend(question, unknown)
+    value = constant.value and constant.value.tree()
+    if statement != (statement_at(question, unknown, value) if value else question):
+        yield f"its statement is not its question at the value of {constant.name}"
+    about = approximately(value) if value else None
+    if constant.value and (str(value), about) != (constant.value.text, constant.about):
+        yield f"its {constant.name} is shown as {constant.value.text}, but is {value}"
+    if constant.fails_at is None and constant.violation is None:
+        return
+    harder = read_rational(constant.fails_at)
+    stored, failing = constant.violation, statement_at(question, unknown, number(harder))
+    shown = stored and _certified(failing, stored, families).violation
+    if not shown or shown.trusted or any(_differences(stored, shown, _SHOWN_OF_A_VIOLATION)):
+        yield f"no witness shows that it fails at {constant.name} = {harder}"
+    is_declared = unknown.domain == "real" or min(harder, about or 1) > 0
+    if not is_declared or (about is not None and (harder < about) != (constant.best == "least")):
+        yield f"its values of {constant.name} do not enclose the {constant.best} one"
+
+
+def _faults_of_repair(record: ClaimResult, statement: Statement) -> Iterator[str]:
+    from verify.run.obligations import accept
+
+    if (repair := record.findings.repair) is None:
+        return
+    violation, repaired = record.findings.violation, repair.conclusion.tree()
+    place = violation.conclusion if violation else None
+    factor = place in range(len(statement.conclusions)) and numeric_factor(statement, place or 0)
+    value = repair.factor.tree()
+    texts = repair.conclusion.text, repair.factor.text, repair.was
+    if not factor or factor.at(value) is not repaired or value.free:
+        yield "its proposed repair is not the conclusion that fails with another factor"
+    elif texts != (str(repaired), str(value), str(factor.was)):
+        yield "its proposed repair is not shown as it is stored"
+    accept(Statement(statement.hypotheses, (repaired,)), repair.certificate)
 
 
 def _is_shown(record: ClaimResult, potential: Node | None) -> bool:

@@ -33,12 +33,14 @@ class Layout:
             cold=settings.cold,
             remembered=() if settings.cold else tuple(remembered),
             proved=proved,
+            repairs=entry.claim.repair is None and not proved,
         )
 
     def options(self, shard: int) -> Options:
         trials = self._share(self._settings.trials, shard)
         screen = self._share(self._settings.screen, shard)
-        return replace(self._first, shard=shard, trials=trials, screen=screen)
+        repairs = self._first.repairs and shard == 0
+        return replace(self._first, shard=shard, trials=trials, screen=screen, repairs=repairs)
 
     def _share(self, total: int | None, shard: int) -> int | None:
         if total is None:

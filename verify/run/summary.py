@@ -8,7 +8,7 @@ from typing import Any
 
 from verify.language.statement import Statement
 from verify.language.typesetting.full_text import FullText
-from verify.report import diagnosis, wording
+from verify.report import constants, diagnosis, wording
 from verify.report.tables import Tabulated, in_brief, tabulated
 from verify.results import FALSIFIED, VERDICTS, ClaimResult, Run
 from verify.results.records import FileWarning
@@ -34,6 +34,8 @@ def declarations(statement: Statement) -> str:
 
 def evidence(result: ClaimResult) -> str:
     """One line on what the verdict rests on."""
+    if result.verdict in ("proved", "tested") and (found := constants.found(result)):
+        return found
     if result.verdict in FALSIFIED:
         point = _assignments(result.point or {}, FullText(*result.stated().parts))
         violation = result.findings.violation
@@ -91,6 +93,9 @@ def _remarks(result: ClaimResult) -> Iterator[str]:
     """What must be said whatever the verdict."""
     yield from (f"INTERNAL ERROR: {error.rstrip()}" for error in result.errors)
     yield from _why_not_proved(result)
+    if result.verdict not in ("proved", "tested"):
+        yield from filter(None, [constants.found(result)])
+    yield from (f"repair: {repair}" for repair in [constants.repair(result)] if repair)
     yield from (f"warning: {warning}" for warning in result.warnings)
     yield from (f"timeout: the {engine} search ran out of time" for engine in result.timed_out)
 

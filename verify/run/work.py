@@ -67,7 +67,8 @@ class NumericSearch:
         self.id, self._claim = entry.record.id, to_attack(entry.claim, settings.cold)
         self._layout, self._timeout = Layout(entry, settings, stored, proved), settings.timeout
         # Work that finished is the same under any timeout, and `cold` only withholds witnesses.
-        question = (self._claim, replace(settings, timeout=None, cold=False), proved)
+        repairs = self._layout.options(0).repairs
+        question = (self._claim, replace(settings, timeout=None, cold=False), proved, repairs)
         self._journal = memory.journal(self.id, "numeric", question, Answer[Findings])
         self.answers = {answer.shard: answer for answer in memory.answers(self._journal)}
         if not self._has_seen(stored):
@@ -135,6 +136,14 @@ def evidence(proof: ProofSearch, numeric: NumericSearch) -> Evidence:
     errors = tuple(filter(None, [numeric.error, proof.error]))
     reused = {"proof": proof.reused, "numeric": numeric.reused}
     return Evidence(proof.attempt, numeric.findings(), errors, tuple(filter(reused.get, reused)))
+
+
+def without_value(proof: ProofSearch) -> Evidence:
+    """For a claim whose unknown got none."""
+    constant = proof.attempt.constant
+    cause = constant.cause if constant else "time ran out before its unknown had a value"
+    errors, reused = tuple(filter(None, [proof.error])), ("proof",) * proof.reused
+    return Evidence(proof.attempt, Findings(cause=cause), errors, reused)
 
 
 def software(proof: ProofSearch, numeric: NumericSearch) -> set[tuple[str, str]]:

@@ -25,6 +25,7 @@ from verify.language.operators.leaves import TRUE
 from verify.language.statement import Statement, implicit_hypotheses
 from verify.language.syntax.node import Node, walk
 from verify.language.syntax.storage import TableWriter
+from verify.language.unknown import trend
 from verify.language.user_family import UserFamily
 
 Propositions: TypeAlias = "Expression | Iterable[Propositions]"
@@ -56,6 +57,27 @@ def _trees(items: object) -> list[Node]:
     return [unwrap(item) for item in flatten(items) if not isinstance(item, Claim)]
 
 
+def _citations(items: object) -> tuple[Claim, ...]:
+    cited = tuple(hint for hint in flatten(items) if isinstance(hint, Claim))
+    for own in filter(None, (one.unknown for one in cited)):
+        raise StatementError(
+            f"a claim with find={own} cannot be cited, as {own} has no value until it is run. "
+            "State it again with the value that was found."
+        )
+    return cited
+
+
+def _unknown(find: object, statement: Statement, families: Sequence[UserFamily]) -> Node:
+    if not isinstance(find, Expression):
+        raise StatementError(f"find= takes one number from reals or positives, not {find!r}.")
+    trend(statement, find.node)
+    if any(
+        find.node in p.free for one in families for p in (one.formula, *one.given, *one.ensures)
+    ):
+        raise StatementError(f"a family cannot mention {find}, which is to be found.")
+    return find.node
+
+
 def _printed_citations(items: object) -> tuple[Claim, ...]:
     cited = [one for c in flatten(items) for one in (c.links if isinstance(c, Chain) else [c])]
     for one in cited:
@@ -69,6 +91,7 @@ def claim(
     given: Propositions = (),
     by: Hints = (),
     rests_on: Claim | Chain | Iterable[Claim | Chain] = (),
+    find: Expression | None = None,
     label: str | None = None,
     title: str = "",
     note: str = "",
@@ -81,6 +104,7 @@ def claim(
 
     `by` lists claims to cite, propositions to prove first, and points or squares to try.
     `rests_on` records what the printed proof cites, for the report. No proof here may use it.
+    `find` names an unknown constant. The claim is then made of the best value that is found.
     `label` ties it to that statement of the paper that its file has read.
     `trials` lowers the default number of trials, for a claim whose trials are slow.
     `effort` scales the budget of proof search, which a claim beyond its reach would use up.
@@ -111,7 +135,8 @@ def claim(
     where = printed(label, written[0])
     stated = Claim(
         statement,
-        cites=tuple(hint for hint in flatten(by) if isinstance(hint, Claim)),
+        cites=_citations(by),
+        unknown=None if find is None else _unknown(find, statement, drawn),
         rests_on=_printed_citations(rests_on),
         hints=tuple(map(closed, hints)),
         printed=where,
@@ -154,6 +179,8 @@ def axiom(*conclusions: Propositions, **options: Any) -> Claim:
 
 
 def _amended(stated: Claim, **changes: Any) -> Claim:
+    if stated.unknown is not None:
+        raise StatementError(f"find={stated.unknown} is for a claim, not an erratum or an axiom.")
     noted(Used((stated,)))
     return noted(replace(stated, **changes))
 

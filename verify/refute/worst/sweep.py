@@ -25,7 +25,7 @@ from verify.refute.worst.writing import family_of
 
 Constants: TypeAlias = Mapping[Constant, Fraction]
 
-_SHORT, _LONG, _LONGEST_NAMED = (3, 4, 6, 9, 14, 20), (32, 56, 100), 128
+SHORT, _LONG, _LONGEST_NAMED = (3, 4, 6, 9, 14, 20), (32, 56, 100), 128
 _ROUND_A_CYCLE, _LONGEST_PERIOD, _PERIODS = (128, 1024), 8, 4
 _WAYS_IN: list[tuple[int, Literal["exact", "attracting"]]] = [
     (0, "exact"),
@@ -36,6 +36,7 @@ _WAYS_IN: list[tuple[int, Literal["exact", "attracting"]]] = [
 _SIMPLE = [Fraction(text) for text in ["1", "1/10", "1/2", "2", "1/100", "10", "1/4", "100", "0"]]
 _STRIDES = [Fraction(text) for text in ["4", "3/2", "9/8", "33/32", "129/128"]]
 _MOST_TRIED, _STARTS, _MOST_MOVES, _MOST_CASES, _BITS, _GAP = 3000, 5, 60, 4, 256, 1e-2
+_FAR, _HALVINGS = Fraction(4096), 42
 _WORK_TO_CLIMB, _WORK_FOR_CYCLES, _ROUGH = 1.5e6, 3e6, 0.3
 
 
@@ -57,13 +58,18 @@ class Sweep:
         self._reals = [v for v in own if v.domain not in INTEGER_DOMAINS]
         self._nodes = list(walk(*instance.conclusions, *instance.stated))
 
-    def __iter__(self) -> Iterator[Worst]:
-        """Failures, the smallest first."""
+    def horizon_of(self, constants: Constants) -> Fraction:
+        return max((constants.get(own, Fraction(1)) for own in self._counters), default=Fraction(0))
+
+    def failures(self, only_short: bool = False) -> Iterator[Worst]:
+        """The smallest first."""
         leader, ratios = None, None
         for horizon in self._horizons():
-            if leader is not None and horizon > _SHORT[-1] and horizon not in self._named:
-                ratios = ratios or [self._ratios(leader.constants, n) for n in _SHORT[-2:]]
-                reached = max(leader.constants.get(own, 1) for own in self._counters)
+            if leader is not None and horizon > SHORT[-1] and horizon not in self._named:
+                if only_short:
+                    continue
+                ratios = ratios or [self._ratios(leader.constants, n) for n in SHORT[-2:]]
+                reached = self.horizon_of(leader.constants)
                 if not _may_fail(ratios, horizon, len(leader.solution.gram) > 1.5 * reached):
                     continue
             if leader is None or horizon == 2:
@@ -73,9 +79,9 @@ class Sweep:
                 leader = self.at(counted, gap=_ROUGH) or self.best_at(horizon, starts=1) or leader
             if leader is not None and leader.fails:
                 yield leader
-            if horizon == _SHORT[-1] and leader is not None:
+            if horizon == SHORT[-1] and leader is not None and not only_short:
                 yield from self._within(_WORK_FOR_CYCLES, self._cycles())
-        if not self._counters:
+        if not (self._counters or only_short):
             yield from self._within(_WORK_FOR_CYCLES, self._cycles())
 
     def _within(self, work: float, found: Iterator[Worst]) -> Iterator[Worst]:
@@ -105,7 +111,7 @@ class Sweep:
         return {int(number) for number in named if 2 < number <= _LONGEST_NAMED}
 
     def _horizons(self) -> list[int]:
-        return [1, 2, 0, *sorted({*_SHORT, *_LONG, *self._named})] if self._counters else [0]
+        return [1, 2, 0, *sorted({*SHORT, *_LONG, *self._named})] if self._counters else [0]
 
     def _cycles(self) -> Iterator[Worst]:
         has_limit = any(node.data == "converges" for node in self._nodes)
@@ -140,10 +146,10 @@ class Sweep:
     def at(
         self, constants: Constants, cycle: Cycle | None = None, gap: float = _GAP
     ) -> Worst | None:
-        """The worst of the ways to fail, or the first that does."""
+        """The worst of the ways to fail, or the first that does. A fine gap makes it sharp."""
         best = None
         for programme in self.programmes(constants, cycle):
-            found = Worst(programme, programme.solve(self._meter, gap))
+            found = Worst(programme, programme.solve(self._meter, gap, sharp=gap < _GAP))
             best = found if best is None or found.solution.level > best.solution.level else best
             if best.fails:
                 break
@@ -173,14 +179,20 @@ class Sweep:
 
     def best_at(self, horizon: int, starts: int = _STARTS) -> Worst | None:
         """Try simple constants, and then move them one at a time while the claim gets worse."""
-        best = None
+        best = first = None
         for start in itertools.islice(self._starts(horizon), starts):
             found = self.at(start)
+            first = first or found
             best = found if _is_worse(found, best) else best
             if best is not None and best.fails:
                 return best
-        if best is None or starts == 1:
+        if best is None or first is None or starts == 1:
             return best
+        for end in self._ends(first):
+            found = self.at(end)
+            best = found if found is not None and _is_worse(found, best) else best
+            if best.fails:
+                return best
         budget, moves = self._meter.spent + _WORK_TO_CLIMB, _MOST_MOVES
         for stride in _STRIDES:
             improved = True
@@ -198,19 +210,28 @@ class Sweep:
     def _movable(self, worst: Worst) -> list[Constant]:
         return [k for k in worst.constants if k not in self._counters and k not in self._fixed]
 
+    def _ends(self, worst: Worst) -> Iterator[Constants]:
+        """With one constant at an end of its range, where a bound is often tight."""
+        for key, factor in itertools.product(self._movable(worst), (_FAR, 1 / _FAR)):
+            far = {**worst.constants, key: worst.constants[key] * factor}
+            if not self._admits(far) and (end := self._towards(worst.constants, key, factor)):
+                yield end
+
     def _towards(self, constants: Constants, key: Constant, factor: Fraction) -> Constants | None:
         """With one constant scaled, or taken to the end of its range if that comes first."""
         inside, outside = constants[key], _simplest(constants[key] * factor, Fraction(1, 500))
         if self._admits({**constants, key: outside}):
             return None if inside == outside else {**constants, key: outside}
-        for _ in range(24):
+        for _ in range(_HALVINGS):
             middle = (inside + outside) / 2
-            inside, outside = (
-                (middle, outside) if self._admits({**constants, key: middle}) else (inside, middle)
-            )
-        end = _simplest(inside, Fraction(1, 10**6))
-        is_new = end != constants[key] and self._admits({**constants, key: end})
-        return {**constants, key: end} if is_new else None
+            is_inside = self._admits({**constants, key: middle})
+            inside, outside = (middle, outside) if is_inside else (inside, middle)
+        ends = (
+            _simplest(inside, Fraction(1, 10**8)),
+            _simplest(inside + (constants[key] - inside) / 10**7, Fraction(1, 10**9)),
+        )
+        end = next((x for x in ends if self._admits({**constants, key: x})), constants[key])
+        return {**constants, key: end} if abs(end - constants[key]) > abs(end) / 10**8 else None
 
 
 def _may_fail(ratios: list[list[float]], horizon: int, is_costly: bool) -> bool:
@@ -220,7 +241,7 @@ def _may_fail(ratios: list[list[float]], horizon: int, is_costly: bool) -> bool:
     """
     if not ratios[0] or len(ratios[0]) != len(ratios[1]):
         return True
-    steps = 2 * math.log(horizon / _SHORT[-1]) / math.log(_SHORT[-1] / _SHORT[-2])
+    steps = 2 * math.log(horizon / SHORT[-1]) / math.log(SHORT[-1] / SHORT[-2])
     level = 1.001 if is_costly else 0.9
     return not all(
         after > 0 < before

@@ -28,6 +28,7 @@ PAGES = [
     "randomness",
     "proofs",
     "trials",
+    "worst_cases",
     "commands",
     "ci",
     "formats",

@@ -72,6 +72,7 @@ EDITS = {
     "statement": (claim(x >= 1).statement, ()),
     "kind": ("erratum", ()),
     "hints": (((x >= 2).node,), ()),
+    "unknown": (x.node, ()),
     "families": (claim(f(x) >= 0, families=family(f, define("g", None, abs))).families, ()),
     "cites": ((claim(x >= 3),), ("numeric",)),
     "effort": (2, ("numeric",)),

@@ -54,6 +54,12 @@ def transcendental_constant(c):
     )
 
 
+def many_contractions(c):
+    y = gradient_descent(f, step=rational(1, 2), start=start)
+    given = [strongly_convex(f, 1), smooth(f, 3), minimises(best, f)]
+    return claim(norm(y[100] - best) ** 2 <= (c * rational(1, 2)) ** 200 * distance, given=given)
+
+
 def last_iterate_with_noise(c):
     y = recurrence("y", start, lambda k, y: y - (f.grad(y) + ξ[k]) / L)
     bound = L * distance / (2 * n) + c**8 * (n + 3) * σ**2 / (4 * L)
@@ -70,6 +76,7 @@ def last_iterate_with_noise(c):
         nested_minimisers,
         difference_of_functions,
         transcendental_constant,
+        many_contractions,
         last_iterate_with_noise,
     ],
 )

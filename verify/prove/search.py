@@ -30,6 +30,7 @@ from verify.prove.prover import Prover, is_scalar_problem
 from verify.prove.structure import constants
 from verify.prove.structure.induction import generalisations, induct
 from verify.prove.structure.moduli import add_order_of_constants
+from verify.prove.structure.repeating import by_repeating_a_step
 from verify.prove.structure.rounding import by_a_rational_constant
 from verify.prove.theories import chance, entropy, runs, sums
 from verify.prove.vacuity import has_plain_point
@@ -159,6 +160,8 @@ class _Search:
             return True
         if chance.is_random(proposition):
             return branch.have(proposition, self.prover(2 * ATTEMPT_WORK).refute)
+        if not self._is_guided and by_repeating_a_step(branch, proposition, self.prover()):
+            return True
         is_rate = potentials.applies(proposition) and potentials.is_a_rate(proposition)
         # An author who gives the steps has chosen the way.
         for theory in () if self._is_guided else (entropy, sums):

@@ -122,6 +122,7 @@ from verify.language.authoring.sets import (
     supremum,
 )
 from verify.language.errors import ShapeError, StatementError
+from verify.language.reading.paper import read_latex, tex
 from verify.refute.experiment.call import evaluate
 
 if TYPE_CHECKING:
@@ -248,6 +249,7 @@ __all__ = [
     "random_sequence",
     "random_variable",
     "rational",
+    "read_latex",
     "reals",
     "recurrence",
     "relatively_smooth",
@@ -267,6 +269,7 @@ __all__ = [
     "symmetric",
     "tan",
     "tanh",
+    "tex",
     "total",
     "trace",
     "uniform",

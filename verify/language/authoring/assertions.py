@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from verify.language.analysis.conditions import conditions
 from verify.language.authoring.balancing import shallow
 from verify.language.authoring.choices import numbered, shared_choices
+from verify.language.authoring.derivations import Derivation
 from verify.language.authoring.expressions import Expression, Value, build, exact, unwrap
 from verify.language.authoring.gathering import USED_UP, flatten, has_empty_iterator
 from verify.language.authoring.history import closed, declared_hypotheses, refuse_means_of_states
@@ -220,6 +221,19 @@ def _stored(value: Any) -> Any:
     return [_stored(item) for item in value] if isinstance(value, Iterable) else str(exact(value))
 
 
+def _links(lines: Sequence[Value | str]) -> list[Expression]:
+    if len(lines) == 1 and isinstance(lines[0], Derivation):
+        noted(Used((lines[0].node,)))
+        return list(map(Expression, lines[0].links))
+    values, signs = lines[::2], lines[1::2]
+    if len(lines) < 3 or len(lines) % 2 == 0 or not all(str(sign) in _SIGNS for sign in signs):
+        raise StatementError(
+            'a chain alternates values and signs, as in chain(a, "==", b, "<=", c), or is one '
+            'display, as in chain(paper["eq:3"]).'
+        )
+    return [build(_SIGNS[str(sign)], *values[k : k + 2]) for k, sign in enumerate(signs)]
+
+
 def chain(
     *lines: Value | str,
     false_links: Sequence[int] = (),
@@ -231,25 +245,20 @@ def chain(
 ) -> Chain:
     """A derivation as printed: `chain(a, "==", b, "<=", c)`. Each link is checked on its own.
 
-    Links count from 1; those in `false_links` are errata, with this `repair`. Other options are
-    those of `claim`.
+    It may also be one display, from `tex` or a paper. Links count from 1; those in `false_links`
+    are errata, with this `repair`. Other options are those of `claim`.
     """
-    values, signs = lines[::2], lines[1::2]
-    if len(lines) < 3 or len(lines) % 2 == 0 or not all(str(sign) in _SIGNS for sign in signs):
-        raise StatementError(
-            'a chain alternates values and signs, as in chain(a, "==", b, "<=", c).'
-        )
-    false_links = flatten(false_links)
-    if not set(false_links) <= set(range(1, len(signs) + 1)):
-        raise StatementError(f"false_links must be among 1 to {len(signs)}, not {false_links}.")
+    relations, false_links = _links(lines), flatten(false_links)
+    if not set(false_links) <= set(range(1, len(relations) + 1)):
+        raise StatementError(f"false_links must be among 1 to {len(relations)}, not {false_links}.")
     title = default_title(title, printed(options.get("label")))
     links = [
         (partial(erratum, repair=repair) if place in false_links else claim)(
-            build(_SIGNS[str(sign)], values[place - 1], values[place]),
+            relation,
             title=f"{title}, link {place}" if title else f"Link {place}",
             **options,
         )
-        for place, sign in enumerate(signs, start=1)
+        for place, relation in enumerate(relations, start=1)
     ]
     return noted(Chain(tuple(links), title, note, source))
 

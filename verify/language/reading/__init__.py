@@ -1,4 +1,4 @@
-"""Reading a scalar statement from text, as people type it or paste it from PDFs and LaTeX.
+"""Reading a statement from text, as people type it or paste it from PDFs and LaTeX.
 
 A misreading would give a verdict on the wrong statement, so whatever could mean two things is
 refused. A line becomes tokens, then clauses of conditions, which its sentence sorts into
@@ -6,6 +6,7 @@ hypotheses and conclusions. Names are settled over all lines, and then terms and
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from verify.language.reading import disguises, limits, names, sentences, sets, symbols
 from verify.language.reading.bars import pair_bars
@@ -17,6 +18,11 @@ from verify.language.reading.source import Phrase, Source
 from verify.language.reading.syntax import check_brackets
 from verify.language.reading.terms import TermReader
 from verify.language.reading.tokens import tokenize
+from verify.language.reading.typed import algebra, line
+from verify.language.reading.typed.binders import plain_name
+from verify.language.reading.typed.reach import bound_letter
+from verify.language.reading.typed.terms import pointing_at
+from verify.language.reading.typed.tokens import read_tokens
 from verify.language.statement import Statement
 from verify.language.syntax.node import Node
 
@@ -28,9 +34,13 @@ def read_statement(
     sources = [Source(claim, "the claim"), *(Source(text, "a hypothesis") for text in given)]
     integer_sources = [Source(text, "an integer's name") for text in integers]
     limits.check_lengths(sources + integer_sources)
+    if is_typed := any(line.has_types(source.text) for source in sources):
+        sources = [replace(source, names=frozenset()) for source in sources]
     lines = [_tokens(source) for source in sources]
     limits.check_counts([token for tokens in lines for token in tokens])
-    uses = [use for tokens in lines for use in names.uses_in(tokens)]
+    uses = [
+        use for tokens in lines for use in (line.plain_uses if is_typed else names.uses_in)(tokens)
+    ]
     symbols.refuse_derivatives(uses)
     disguises.refuse_words(uses)
 
@@ -45,14 +55,18 @@ def read_statement(
     whole += [name for conditions in assumed for name in _declared_integers(conditions)]
     declared = names.names_in(*whole, *(name for part in assumed for name in _declared(part)))
     declared |= {use.key for use in uses if use.name.typed.startswith('"')}
-    symbols.refuse_second_meanings(uses, declared)
+    bound = {bound_letter([token]) for tokens in lines for token in tokens if token.held}
+    symbols.refuse_second_meanings(uses, declared | (bound - names.CONSTANTS.keys()))
     symbols.refuse_families(
         uses,
         {name for part in sentence.conclusion for name in part.names},
         [part.names for conditions in assumed for part in conditions],
     )
-    has_euler = any(use.name.text == "e" for use in uses)
-    reader = RelationReader(TermReader(names.declare(uses, declared, whole), has_euler))
+    if is_typed:
+        reader = RelationReader(line.LineReader(assumed, whole, declared))
+    else:
+        has_euler = any(use.name.text == "e" for use in uses)
+        reader = RelationReader(TermReader(names.declare(uses, declared, whole), has_euler))
 
     conclusions = reader.read(sentence.conclusion, is_claim=True)
     if not conclusions:
@@ -60,6 +74,9 @@ def read_statement(
         raise span.error("This holds of every real number. Give a finite bound.")
     hypotheses = [part for conditions in assumed for part in reader.read(conditions)]
     reader.check_zero_is_settled(hypotheses)
+    with pointing_at(lines[0][0].through(lines[0][-1])):
+        for part in (*conclusions, *hypotheses):
+            algebra.settled(part)
     return Statement(
         drop_needless_signs(hypotheses, hypotheses),
         drop_needless_signs(_unambiguous_in_echo(conclusions), hypotheses),
@@ -67,7 +84,7 @@ def read_statement(
 
 
 def _tokens(source: Source) -> list[Phrase]:
-    tokens = tokenize(source)
+    tokens = tokenize(source) if source.names is None else read_tokens(source)
     if all(token.kind in {"STOP", "JOIN"} for token in tokens):
         raise source.error(0, 0, "It is empty. Write a relation, such as x^2 >= 0.")
     check_brackets(tokens)
@@ -90,9 +107,7 @@ def _declared_integers(conditions: Sequence[Condition]) -> list[Phrase]:
     return [
         member
         for member, _, domain in links
-        if member.kind == "NAME"
-        and domain.kind in {"SET", "KIND"}
-        and sets.domain_of(domain).integer
+        if plain_name(member) and domain.kind in {"SET", "KIND"} and sets.domain_of(domain).integer
     ]
 
 

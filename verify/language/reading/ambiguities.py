@@ -7,10 +7,11 @@ from itertools import pairwise
 from verify.language.reading.disguises import not_a_function
 from verify.language.reading.names import identity, names_in
 from verify.language.reading.source import Gap, Phrase
+from verify.language.reading.vocabulary import DECLARE_VECTORS
 
 _RADICALS = {"√", "∛"}
 _UNPRINTED = "TeX does not print these braces. Write round brackets, or none."
-_PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}"}
+_PARTNERS = {"(": ")", "[": "]", "{": "}", r"\{": r"\}", "⟨": "⟩"}
 
 
 def inside(phrase: Phrase) -> Phrase:
@@ -20,7 +21,7 @@ def inside(phrase: Phrase) -> Phrase:
 
 
 def base_of(phrase: Phrase) -> Phrase:
-    return phrase.parts[0] if phrase.kind == "power" else phrase
+    return phrase.parts[0] if phrase.kind in {"power", "scripted"} else phrase
 
 
 def is_function(phrase: Phrase) -> bool:
@@ -60,12 +61,12 @@ def check_factor(factor: Phrase) -> None:
 
 def check_braces(phrase: Phrase, *parted: str) -> None:
     """TeX prints a - {b - c} with no bracket. `parted` are the kinds that would fall apart."""
-    held = _unbraced(phrase)
+    held = unbraced(phrase)
     if held is not phrase and held.kind in parted:
         raise phrase.error(_UNPRINTED)
 
 
-def _unbraced(phrase: Phrase) -> Phrase:
+def unbraced(phrase: Phrase) -> Phrase:
     while phrase.source.is_latex and phrase.kind == "group" and phrase.parts[0].text == "{":
         if inside(phrase) is phrase:
             break
@@ -118,6 +119,11 @@ def check_power(power: Phrase) -> None:
     braced = exponent.kind == "power" and function_name(exponent) == "{"
     if braced or (exponent.kind == "power" and power.source.is_latex):
         raise power.error("Bracket a power of a power: (a^b)^c or a^(b^c).")
+    check_power_of_call(power)
+
+
+def check_power_of_call(power: Phrase) -> None:
+    base = power.parts[0]
     if base.kind == "call":
         name, group = function_name(base), base.parts[1]
         compound = inside(group).kind not in {"NAME", "NUMBER"}
@@ -147,7 +153,9 @@ def check_neighbours(left: Phrase, right: Phrase) -> None:
             raise both.error(not_a_function(left))
     is_transposed = left.kind == "power" and inside(left.parts[2]).text in {"T", "t", "H"}
     if is_transposed and left.parts[0].typed == right.typed:
-        raise both.error("A transpose needs a Python file. For a product with a power, write *.")
+        raise both.error(
+            f"For a power, write * after it. A transpose needs vectors. {DECLARE_VECTORS}"
+        )
     starts_line = not left.source.text[: left.start].strip(" $")
     if right.spaced and starts_line and _is_label(left):
         raise left.error("This may be a label. Remove it, or write * after it for a product.")
@@ -259,7 +267,7 @@ def _may_be_two(before: Phrase, into: Phrase, middle: Phrase, out: Phrase, after
         # Nobody multiplies by 0 or 1, so `x > 0 y > 0` is two relations.
         if left.text in {"0", "1"} or (right.spaced and turns and not is_function(left)):
             return True
-    if not rows or rows[-1].end != middle.end or not after.is_constant:
+    if middle.source.is_formula or not rows or rows[-1].end != middle.end or not after.is_constant:
         return False
     *earlier, last = rows[-1].parts
     if last.kind not in {"NAME", "fence"} or not last.spaced or is_function(earlier[-1]):

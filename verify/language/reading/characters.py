@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -24,22 +25,34 @@ _LATEX_POWER_FIRST = re.compile(r"(\^(?:\{[^{}]*\}|[0-9]+|\\[a-zA-Z]+|[^\s{(]))"
 class Folded(NamedTuple):
     text: str
     # For each character, its position in what was typed.
-    origins: list[int]
+    origins: Sequence[int]
+
+    def part(self, start: int, end: int | None = None) -> "Folded":
+        return Folded(self.text[start:end], self.origins[start:end])
 
 
-def fold(typed: str, is_latex: bool) -> Folded:
-    """Raised and lowered characters become `^{...}` and `_{...}`, with the subscript first."""
+def fold(typed: str) -> Folded:
+    """Raised and lowered characters become `^{...}` and `_{...}`."""
+    if typed.isascii():
+        return Folded(typed, range(len(typed)))
     pieces: list[tuple[str, int]] = []
     visible = [item for item in enumerate(typed) if unicodedata.category(item[1]) != "Cf"]
     for sign, items in groupby(visible, key=lambda item: _script_sign(item[1])):
         run = [(_plain(character), position) for position, character in items]
         pieces += [(sign + "{", run[0][1]), *run, ("}", run[-1][1])] if sign else run
-    letters = [(letter, position) for piece, position in pieces for letter in piece]
-    text = "".join(letter for letter, _ in letters)
-    for match in (_LATEX_POWER_FIRST if is_latex else _POWER_FIRST).finditer(text):
+    return _joined([(letter, position) for piece, position in pieces for letter in piece])
+
+
+def subscripts_first(folded: Folded, is_latex: bool) -> Folded:
+    letters = list(zip(folded.text, folded.origins, strict=True))
+    for match in (_LATEX_POWER_FIRST if is_latex else _POWER_FIRST).finditer(folded.text):
         start, middle, end = match.start(), match.end(1), match.end()
         letters[start:end] = letters[middle:end] + letters[start:middle]
-    return Folded("".join(letter for letter, _ in letters), [origin for _, origin in letters])
+    return _joined(letters)
+
+
+def _joined(letters: Sequence[tuple[str, int]]) -> Folded:
+    return Folded("".join(letter for letter, _ in letters), tuple(origin for _, origin in letters))
 
 
 def _script_sign(character: str) -> str:

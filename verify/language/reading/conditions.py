@@ -218,14 +218,14 @@ def _condition(separator: Phrase | None, items: list[Phrase]) -> Condition:
 def _coordinates(link: Link) -> list[Link]:
     """`(x, y) in R^2` and `(x, y) in [0, 1]^2` say one thing of each coordinate."""
     left, relation, right = link
-    if relation != "in":
+    if relation != "in" or (left.kind != "group" and left.source.names is not None):
         return [link]
     members = left.parts[1].parts[::2] if left.kind == "group" else (left,)
     dimension = str(sets.domain_of(right).dimension) if right.kind == "SET" else "1"
     if right.kind == "power":
         right, dimension = right.parts[0], ambiguities.inside(right.parts[2]).text
     if dimension != str(len(members)):
-        raise link.right.error("Name each coordinate, as in (x, y) in R^2, or use a Python file.")
+        raise link.right.error("Name each coordinate, as in (x, y) in R^2, or one vector.")
     return [Link(member, relation, right) for member in members]
 
 

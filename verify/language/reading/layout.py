@@ -9,7 +9,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from verify.language.reading import prose
-from verify.language.reading.characters import fold
+from verify.language.reading.characters import Folded
 from verify.language.reading.source import Gap, Phrase, Source
 from verify.language.reading.vocabulary import FUNCTIONS, TOKENS
 
@@ -102,9 +102,9 @@ class _Region(NamedTuple):
 class Cursor:
     """A position in a line, with the mode there and the layout since the latest token."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, folded: Folded) -> None:
         self.source = source
-        self.text, self.origins = fold(source.text, source.is_latex)
+        self.text, self.origins = folded
         self.position = self.start = 0
         self.gap = Gap.NONE
         # The side that `\left` or `\right` gives to the next bar.
@@ -112,10 +112,12 @@ class Cursor:
         outside = re.sub(rf"\\(?:text[a-z]*|mbox|tag)\s*{BRACED}|\\\\", "", self.text)
         # With one dollar left over, it is not known which side of it is the formula.
         self._delimited = bool(_OPENING.search(outside)) and outside.count("$") % 2 == 0
-        latex = Mode.PROSE if self._delimited else Mode.BARE
+        latex = Mode.FORMULA if source.is_formula else Mode.PROSE if self._delimited else Mode.BARE
         self._regions = [_Region(latex if source.is_latex else Mode.PLAIN)]
         # Each \underbrace, by where its label starts.
         self._brace_labels: dict[int, re.Match[str]] = {}
+
+    def pass_heading(self) -> None:
         self.take(_ITEM)
         heading = self.take(_HEADING)
         if heading and prose.states_a_condition(heading[0]):
@@ -154,6 +156,9 @@ class Cursor:
         elif font := self.take(_FONT):
             self._enter_font(font[1] or "")
         return self.position > self.start
+
+    def skip_brace_at(self, end: int) -> None:
+        self._regions.append(_Region(self.mode, end=end))
 
     def leave_font(self) -> bool:
         if self.position != self._regions[-1].end:
@@ -202,7 +207,7 @@ class Cursor:
         if _IN_LABEL.sub("", label) or prose.states_a_condition(label):
             raise self.here().error(_CONDITION_IN_LABEL)
         if is_stacked and self.take(_BRACED_RELATION):
-            self._regions.append(_Region(self.mode, end=self.text.index("}", self.position)))
+            self.skip_brace_at(self.text.index("}", self.position))
 
     def _enter_font(self, command: str) -> None:
         body = self.take(_FONT_BODY)

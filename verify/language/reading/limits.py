@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from verify.language.operators import ELEMENTARY
 from verify.language.reading.source import Phrase, Source
 from verify.language.reading.vocabulary import OPENERS
 from verify.language.statement import MAX_DEPTH
@@ -36,6 +37,7 @@ _RATIONAL: dict[str, Any] = {
     "min": min,
     "max": max,
 }
+_ON_NUMBERS = {*_RATIONAL, *ELEMENTARY, "pow", "pi"}
 TOO_MANY_OPERATIONS = f"This chains {MAX_DEPTH} or more operations. Group its terms in brackets."
 _TOO_LONG = f"This number needs more than {MOST_NUMERAL_DIGITS:,} digits. Use a shorter one."
 _TOO_LARGE = (
@@ -107,7 +109,7 @@ def _measure(node: Node, parts: list[_Size], phrase: Phrase) -> _Size:
             raise phrase.error(_TOO_LONG)
         return _Size(0, node.data)
     values, degrees = [part.value for part in parts], [part.degree for part in parts]
-    if node.op != "variable" and all(value is not None for value in values):
+    if node.op in _ON_NUMBERS and all(value is not None for value in values):
         if _would_overflow(node.op, values):
             raise phrase.error(_TOO_LARGE)
         return _Size(0, _value(node.op, values))

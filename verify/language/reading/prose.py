@@ -15,7 +15,7 @@ _INEQUALITY = "(inequality|inequalities|bound|estimate|identity|equation|conditi
 _QUALITY = (
     "((strictly )?(positive|negative)|nonnegative|nonpositive|nonzero|natural|arbitrary|fixed"
     "|(value|values) of|real|reals|integer|integers|number|numbers|scalar|scalars"
-    "|constant|constants|parameter|parameters)"
+    "|constant|constants|parameter|parameters|dimension)"
 )
 # Each phrase, with the kind and the text of its token. The longest that fits is taken.
 _PHRASES = {

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
 
+from verify.language.authoring.linear import decide
+from verify.language.operators import INTEGER_DOMAINS
 from verify.language.reading import sets
 from verify.language.reading.ambiguities import check_partners
 from verify.language.reading.conditions import (
@@ -71,6 +73,8 @@ class RelationReader:
             raise left.through(right).error("Put a definition among the hypotheses, after `where`.")
         if relation != "in":
             return self._compare(left, "eq" if relation == "defined" else relation, right)
+        if (said := self._terms.membership(left, right)) is not None:
+            return said
         if right.kind == "union":
             cases = [self._in_brackets(left, part) for part in right.parts[::2]]
             return [join("or", [join("and", case) for case in cases])] if all(cases) else []
@@ -83,14 +87,16 @@ class RelationReader:
         for side, other, outwards in ((right, left, 1), (left, right, -1)):
             if direction and _infinite_sign(side) == direction * outwards:
                 return _is_real(self._terms.read(other))
-        return [make(relation, self._terms.read(left), self._terms.read(right))]
+        return [self._terms.relate(left, relation, right)]
 
     def _in_named_set(self, member: Phrase, named: Phrase) -> list[Node]:
         value, domain = self._terms.read(member), sets.domain_of(named)
         if domain.unsettled:
             self._unsettled.append((value, named))
         found = [make(relation, value, bound) for relation, bound in domain.bounds]
-        if domain.integer and value.domain != "integer":
+        if value.domain == "dimension" and all(decide(make(r, value, b)) for r, b in domain.bounds):
+            return []
+        if domain.integer and value.domain not in INTEGER_DOMAINS:
             found.insert(0, equal(make("floor", value), value))
         return found or _is_real(value)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
 from verify.language.errors import StatementError
+from verify.language.reading.characters import Folded
 
 _CONTEXT = 50
 
@@ -26,16 +27,29 @@ class Gap(IntEnum):
     ROW = 6
 
 
+class ReadingError(StatementError):
+    """Text that cannot be read. Its message points at the fault, which is also kept apart."""
+
+    start = 0
+    marked = problem = ""
+
+
 @dataclass(frozen=True)
 class Source:
     text: str
     role: str
+    # Where names have types, those that are not to be taken apart. None for a line of scalars.
+    names: Container[str] | None = None
+    # It is the inside of a LaTeX formula, whether or not it has a backslash.
+    is_formula: bool = False
+    # What has no rule becomes a token, which is refused only if its meaning is asked for.
+    is_lenient: bool = False
 
     @cached_property
     def is_latex(self) -> bool:
-        return "\\" in self.text or "$" in self.text
+        return self.is_formula or "\\" in self.text or "$" in self.text
 
-    def error(self, start: int, end: int, problem: str) -> StatementError:
+    def error(self, start: int, end: int, problem: str) -> ReadingError:
         end = min(end, start + _CONTEXT)
         before = _visible(self.text[max(0, start - _CONTEXT) : start])
         if start > _CONTEXT:
@@ -45,9 +59,11 @@ class Source:
         if end + _CONTEXT < len(self.text):
             after += "…"
         caret = " " * _width(before) + "^" * max(1, _width(marked))
-        return StatementError(
+        error = ReadingError(
             f"cannot read {self.role}:\n  {before}{marked}{after}\n  {caret}\n{problem}"
         )
+        error.start, error.marked, error.problem = start, marked.strip(), problem
+        return error
 
 
 @dataclass(frozen=True)
@@ -62,6 +78,8 @@ class Phrase:
     text: str = ""
     gap: Gap = Gap.NONE
     parts: tuple[Phrase, ...] = ()
+    # What a script holds. Only its owner's type says whether that is a formula or part of a name.
+    held: Folded | None = None
 
     @property
     def spaced(self) -> bool:
@@ -76,7 +94,7 @@ class Phrase:
     def typed(self) -> str:
         return _visible(self.source.text[self.start : self.end]).strip()
 
-    def error(self, problem: str) -> StatementError:
+    def error(self, problem: str) -> ReadingError:
         return self.source.error(self.start, self.end, problem)
 
     def through(self, last: Phrase) -> Phrase:

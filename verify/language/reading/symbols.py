@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from verify.language.reading.names import CONSTANTS, Use, identity
-from verify.language.reading.vocabulary import NESTING
+from verify.language.reading.vocabulary import DECLARE_VECTORS, NESTING
 
 _CIRCULAR = frozenset({"sin", "cos", "tan", "asin", "acos", "atan"})
 _INDICES = frozenset("ijklmnt")
@@ -36,7 +36,9 @@ def refuse_second_meanings(uses: Sequence[Use], declared: set[str]) -> None:
     if "i" not in declared:
         problems["i"] = "Complex numbers are not available. For a variable, add `for real i`."
     if "T" not in declared and all(_is_exponent(use) for use in uses if use.key == "T"):
-        problems["T"] = "A transpose needs a Python file. For an exponent, add `for real T`."
+        problems["T"] = (
+            f"For an exponent, add `for real T`. A transpose needs vectors. {DECLARE_VECTORS}"
+        )
     for use in uses:
         if use.key in problems:
             raise use.name.error(problems[use.key])

@@ -10,22 +10,28 @@ from verify.language.reading.source import Phrase
 from verify.language.reading.vocabulary import NESTING
 
 # A `row` is factors side by side. Whether they multiply or apply is settled in terms.py.
+# The last line of tokens comes only from typed/tokens.py.
 _GRAMMAR = r"""
 conditions: item (JOIN item)*
 ?item: chain
     | KIND chain -> introduced
     | chain KIND (RELATION sum)? -> described
+    | sum OVER sum -> over
+    | sum WHEN conditions OTHERWISE sum -> choice
 ?chain: union (RELATION union)*
 ?union: sum (UNION sum)*
 ?sum: product (SIGN product)*
 ?product: signed (TIMES signed)*
 ?signed: SIGN signed | row
 ?row: factor+
-?factor: atom | atom POWER exponent -> power
+?factor: atom | atom POWER exponent -> power | atom SCRIPT+ -> scripted
 ?exponent: factor | SIGN exponent -> signed
 ?atom: argument
     | INFINITY
     | SET
+    | CASES
+    | UNKNOWN
+    | BINDER SCRIPT* group -> bound
     | function
     | function group -> call
     | group POSITIVE_PART -> positive_part
@@ -39,6 +45,7 @@ group: OPEN conditions CLOSE
 
 %declare KIND SET UNION JOIN RELATION SIGN TIMES POWER INFINITY LEFT RIGHT FRACTION ROOT
 %declare INDEXED_ROOT FUNCTION UNDERSCORE NUMBER NAME OPEN CLOSE POSITIVE_PART
+%declare SCRIPT BINDER CASES UNKNOWN OVER WHEN OTHERWISE
 """
 # Each level of brackets takes at most this many rules.
 _RULES_PER_LEVEL = 8

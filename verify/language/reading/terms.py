@@ -15,6 +15,7 @@ from verify.language.syntax.node import Node, fold, make, number
 
 # A longer sum is added up in blocks, so that its tree stays shallow.
 _BLOCK = 100
+UNCLEAR_DENOMINATOR = "It is not clear where the denominator ends."
 
 
 def listed(group: Phrase) -> Sequence[Phrase]:
@@ -28,16 +29,46 @@ def listed(group: Phrase) -> Sequence[Phrase]:
 
 
 class TermReader:
+    """Reads scalars. typed/ extends it, and gives its arithmetic to vectors and matrices."""
+
     def __init__(self, names: Mapping[str, Node], has_euler: bool) -> None:
         self._names, self._has_euler = names, has_euler
         self._sizes = Sizes()
 
     def read(self, phrase: Phrase) -> Node:
         if phrase.kind == "group":
-            ambiguities.check_lone_bracket(phrase)
-        return self._operand(phrase)
+            self._check_bracket(phrase)
+        return self.operand(phrase)
 
-    def _operand(self, phrase: Phrase) -> Node:
+    def relate(self, left: Phrase, relation: str, right: Phrase) -> Node:
+        return make(relation, self.read(left), self.read(right))
+
+    def membership(self, member: Phrase, region: Phrase) -> list[Node] | None:
+        """What it says, if the set is not one of numbers."""
+        return None
+
+    def _check_bracket(self, group: Phrase) -> None:
+        ambiguities.check_lone_bracket(group)
+
+    def _check_neighbours(self, left: Phrase, right: Phrase) -> None:
+        ambiguities.check_neighbours(left, right)
+
+    def _add(self, op: str, left: Node, right: Node) -> Node:
+        return make(op, left, right)
+
+    def _negate(self, value: Node) -> Node:
+        return functions.negative(value)
+
+    def _multiply(self, factors: Sequence[Node]) -> Node:
+        return reduce(mul, factors)
+
+    def _times(self, left: Node, sign: Phrase, factors: Sequence[Node]) -> Node:
+        return self._multiply([left, *factors])
+
+    def _divide(self, top: Node, bottom: Node) -> Node:
+        return functions.quotient(top, bottom)
+
+    def operand(self, phrase: Phrase) -> Node:
         """A part that any bracket may enclose, such as an exponent or a numerator."""
         return self._checked(self._build(phrase), phrase)
 
@@ -58,11 +89,11 @@ class TermReader:
             case "product":
                 return self._product(parts)
             case "signed" | "row":
-                return reduce(mul, self._factors(phrase))
+                return self._multiply(self._factors(phrase))
             case "power":
                 ambiguities.check_power(phrase)
                 ambiguities.check_factor(parts[0])
-                return functions.power(self._operand(parts[0]), self._operand(parts[2]))
+                return functions.power(self.operand(parts[0]), self.operand(parts[2]))
             case "group":
                 check_partners(phrase)
                 ambiguities.check_decimal_commas(parts[1], is_list=False)
@@ -73,12 +104,12 @@ class TermReader:
                 check_partners(phrase)
                 return make(parts[0].text, self.read(parts[1]))
             case "positive_part":
-                return make("max", self._operand(parts[0]), 0)
+                return make("max", self.operand(parts[0]), 0)
             case "fraction":
-                return functions.quotient(self._operand(parts[1]), self._operand(parts[2]))
+                return self._divide(self.operand(parts[1]), self.operand(parts[2]))
             case "root":
-                index = self._operand(parts[1]) if len(parts) == 3 else number(2)
-                return functions.root(self._operand(parts[-1]), index)
+                index = self.operand(parts[1]) if len(parts) == 3 else number(2)
+                return functions.root(self.operand(parts[-1]), index)
             case "call":
                 return self._call(*parts)
             case "function":
@@ -97,9 +128,9 @@ class TermReader:
             if is_taken:
                 ambiguities.check_braces(parts[position], "sum")
             if position % (2 * _BLOCK) == 0:
-                blocks.append(functions.negative(term) if is_taken else term)
+                blocks.append(self._negate(term) if is_taken else term)
             else:
-                blocks[-1] = make("sub" if is_taken else "add", blocks[-1], term)
+                blocks[-1] = self._add("sub" if is_taken else "add", blocks[-1], term)
         return fold("add", blocks, ZERO)
 
     def _product(self, parts: Sequence[Phrase]) -> Node:
@@ -108,24 +139,25 @@ class TermReader:
         for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
             ambiguities.check_operation(left, sign, right)
             factors = self._factors(right)
-            if sign.text == "*":
-                value = reduce(mul, factors, value)
+            if sign.text != "/":
+                value = self._times(value, sign, factors)
             elif len(factors) == 1:
-                value = functions.quotient(value, factors[0])
+                value = self._divide(value, factors[0])
             else:
-                whole = self._checked(reduce(mul, factors), right)
-                raise left.through(right).error(
-                    f"It is not clear where the denominator ends. Write {value / whole} or "
-                    f"{reduce(mul, factors[1:], value / factors[0])}."
-                )
+                raise left.through(right).error(self._denominators(value, factors, right))
             self._checked(value, parts[0].through(right))
         return value
+
+    def _denominators(self, top: Node, factors: Sequence[Node], right: Phrase) -> str:
+        whole = self._checked(reduce(mul, factors), right)
+        first = reduce(mul, factors[1:], top / factors[0])
+        return f"{UNCLEAR_DENOMINATOR} Write {top / whole} or {first}."
 
     def _factors(self, phrase: Phrase) -> list[Node]:
         ambiguities.check_braces(phrase, "sum")
         if phrase.kind == "signed":
             first, *rest = self._factors(phrase.parts[1])
-            return [functions.negative(first) if phrase.parts[0].text == "-" else first, *rest]
+            return [self._negate(first) if phrase.parts[0].text == "-" else first, *rest]
         return self._row(phrase.parts) if phrase.kind == "row" else [self.read(phrase)]
 
     def _row(self, row: Sequence[Phrase]) -> list[Node]:
@@ -133,7 +165,7 @@ class TermReader:
         position = 0
         while position < len(row):
             if position:
-                ambiguities.check_neighbours(row[position - 1], row[position])
+                self._check_neighbours(row[position - 1], row[position])
             factor, used = self._next_factor(row[position:])
             factors.append(self._checked(factor, row[position].through(row[position + used - 1])))
             position += used
@@ -147,13 +179,16 @@ class TermReader:
         if not count:
             ambiguities.check_factor(row[0])
             is_sum = ambiguities.inside(row[0]).kind == "sum"
-            return self._operand(row[0]) if is_sum else self.read(row[0]), 1
+            return self.operand(row[0]) if is_sum else self.read(row[0]), 1
         innermost, following = row[count - 1], row[count]
         if following.kind == "group":
             value, used = self._call(innermost, following), 1
         else:
             argument = ambiguities.bare_argument(innermost, row[count:])
-            value, used = self._apply(innermost, [reduce(mul, self._row(argument))]), len(argument)
+            value, used = (
+                self._apply(innermost, [self._multiply(self._row(argument))]),
+                len(argument),
+            )
         for function in reversed(row[: count - 1]):
             value = self._apply(function, [value])
         return value, count + used
@@ -173,12 +208,12 @@ class TermReader:
             base = ", or log_2(x) for another base" if name == "log" else ""
             raise function.error(f"It has {len(arguments)} argument(s). Write {example}{base}.")
         if subscript:
-            value = functions.logarithm(arguments[0], self._operand(subscript[0]))
+            value = functions.logarithm(arguments[0], self.operand(subscript[0]))
         else:
             value = functions.apply(name, arguments)
         if function.kind != "power":
             return value
-        exponent = self._operand(function.parts[2])
+        exponent = self.operand(function.parts[2])
         if exponent is number(-1):
             raise function.error(
                 f"This may be an inverse or a reciprocal. Name the inverse, or write 1/{name}(x)."

@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from verify.language.reading import prose, sets
+from verify.language.reading.characters import Folded, fold, subscripts_first
 from verify.language.reading.layout import BRACED, END, RELATION, Cursor, Mode
 from verify.language.reading.limits import MOST_NAME_CHARACTERS
 from verify.language.reading.source import Gap, Phrase, Source
@@ -54,16 +55,22 @@ _SUBSCRIPT_LAYOUT = re.compile(r"\\(?:mathrm|text|textrm|rm|operatorname)\b|\\[,
 
 
 def tokenize(source: Source) -> list[Phrase]:
-    scanner = _Scanner(source)
-    while scanner.position < len(scanner.text):
-        scanner.step()
-    return prose.read_words(scanner.found)
+    scanner = Scanner(source, subscripts_first(fold(source.text), source.is_latex))
+    scanner.pass_heading()
+    return prose.read_words(scanner.tokens())
 
 
-class _Scanner(Cursor):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
+class Scanner(Cursor):
+    """For scalars, whose subscripts and marks are part of their names."""
+
+    def __init__(self, source: Source, folded: Folded) -> None:
+        super().__init__(source, folded)
         self.found: list[Phrase] = []
+
+    def tokens(self) -> list[Phrase]:
+        while self.position < len(self.text):
+            self.step()
+        return self.found
 
     @property
     def in_formula(self) -> bool:
@@ -146,7 +153,9 @@ class _Scanner(Cursor):
             self.name(word)
         else:
             known = [*(s[1:] for s in TOKENS if s.startswith("\\")), *FUNCTIONS, *GREEK]
-            close = difflib.get_close_matches(word, known, n=1, cutoff=0.75)
+            close = (
+                [] if self.source.is_lenient else difflib.get_close_matches(word, known, 1, 0.75)
+            )
             advice = f"Did you mean \\{close[0]}?" if close else "Write out what it stands for."
             raise self.here().error(f"The command \\{word} is not known. {advice}")
 

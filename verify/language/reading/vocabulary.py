@@ -3,12 +3,12 @@
 from verify.language.operators import ELEMENTARY
 
 
-def _spellings(table: dict[tuple[str, str], str]) -> dict[str, tuple[str, str]]:
-    return {spelling: token for token, spellings in table.items() for spelling in spellings.split()}
+def spellings(table: dict[tuple[str, str], str]) -> dict[str, tuple[str, str]]:
+    return {spelling: token for token, listed in table.items() for spelling in listed.split()}
 
 
 # Each spelling, with the kind and the standard text of its token.
-TOKENS = _spellings(
+TOKENS = spellings(
     {
         ("RELATION", "le"): r"<= ≤ ≦ ⩽ \le \leq \leqq \leqslant",
         ("RELATION", "ge"): r">= ≥ ≧ ⩾ \ge \geq \geqq \geqslant",
@@ -57,10 +57,17 @@ TOKENS = _spellings(
     }
 )
 
-ENDS_OPERAND = frozenset({"NUMBER", "NAME", "INFINITY", "SET", "CLOSE", "RIGHT", "POSITIVE_PART"})
-STARTS_OPERAND = frozenset(
-    {"NUMBER", "NAME", "INFINITY", "OPEN", "LEFT", "FUNCTION", "FRACTION", "ROOT", "INDEXED_ROOT"}
-)
+_OPERANDS = frozenset({"NUMBER", "NAME", "INFINITY", "CASES", "UNKNOWN"})
+ENDS_OPERAND = _OPERANDS | {"SET", "CLOSE", "RIGHT", "POSITIVE_PART", "SCRIPT", "STEP"}
+STARTS_OPERAND = _OPERANDS | {
+    "OPEN",
+    "LEFT",
+    "FUNCTION",
+    "FRACTION",
+    "ROOT",
+    "INDEXED_ROOT",
+    "BINDER",
+}
 OPERATORS = frozenset({"SIGN", "TIMES", "POWER", "RELATION"})
 # How each kind of token changes the depth of brackets.
 NESTING = {"OPEN": 1, "LEFT": 1, "CLOSE": -1, "RIGHT": -1}
@@ -80,18 +87,17 @@ FUNCTIONS = (
     | {"minimum": "min", "maximum": "max"}
 )
 
-_IN_PYTHON = "State it in a Python file, which has vectors, sums and functions."
+DECLARE_VECTORS = "Declare vectors and matrices in a hypothesis, as in u, v in R^d or A in R^{n×d}."
 _REFUSALS = {
     r"≈ ≃ ∼ ~= ≲ ≳ ≪ ≫ << >> \approx \sim \simeq \lesssim \gtrsim \ll \gg \asymp": (
         "This relation has no exact meaning. Write <= or >= with an explicit constant."
     ),
-    r"‖ ∥ \| \Vert \lVert \norm": f"A norm needs vectors; for a scalar write |x|. {_IN_PYTHON}",
-    r"∑ ∏ ∫ ∇ ∂ ⟨ \sum \prod \int \nabla \partial \langle \lim \sup \inf": (
-        f"One line can hold only a scalar statement. {_IN_PYTHON}"
-    ),
+    r"‖ ∥ ⟨ \| \Vert \lVert \langle": f"For a scalar write |x|. {DECLARE_VECTORS}",
+    r"∫ ∇ ∂ \int \nabla \partial \sup \inf": "State this in a Python file, with tex(...).",
+    r"\lim \limsup \liminf": "State a limit in a Python file, with converges(...).",
     r"... \dots \ldots \cdots": "Write out every term. For a range, write `for integer n >= 1`.",
     r"± ∓ \pm \mp": "Check each sign as a claim of its own.",
-    r"! \binom": "Factorials and binomial coefficients are not available; write the product out.",
+    "!": "Factorials need a Python file. Here, write the product with \\prod.",
     r"% \%": "Write a percentage as a fraction, as in 5/100. There is no remainder operator.",
     "//": "For a quotient write /, and for its whole part floor(a/b).",
     "=<": "Write <=.",
@@ -109,7 +115,7 @@ _REFUSALS = {
     ),
     r"-> → \to \rightarrow": "Limits cannot be stated. For an implication write =>.",
     r"⊤ † \top \intercal \dagger \mathbf \boldsymbol \bm \vec": (
-        f"This marks a vector or a matrix. {_IN_PYTHON}"
+        f"This marks a vector or a matrix. {DECLARE_VECTORS}"
     ),
     r"\mathbb": "This is read only as a set after \\in, as in x \\in \\mathbb{R}.",
     "{,}": "Write a number with no comma: 1000 or 0.5.",

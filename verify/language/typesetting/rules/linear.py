@@ -92,7 +92,9 @@ def _sum(setter: Setter, node: Node) -> Laid:
     index, low, high, body = node.args
     start = setter.script(index) + sign("=") + setter.script(low)
     operator = large_operator("∑" if node.op == "sum" else "∏", start, setter.script(high))
-    return operator + setter.within(body, LARGE), LARGE
+    # A reader may take the last factor after ∏ to stand outside it.
+    is_open = node.op == "product" and body.op == "mul"
+    return operator + setter.within(body, ATOM if is_open else LARGE), LARGE
 
 
 def _terms(setter: Setter, node: Node) -> Line:

@@ -1,0 +1,293 @@
+"""Cutting a display into lines, and each line into links: two sides with a relation between them.
+
+A line is a row together with the rows that go on with it. Its layout, labels and reasons are
+blanked out, and a space that parts two formulas becomes a semicolon. No character moves, so an
+offset still finds its place in the source.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from verify.language.reading.lexemes import Lexeme, lexemes
+
+_RELATIONS = {"relation", "loose", "other"}
+_JOINS = _RELATIONS | {"operator", "logic"}
+_LAYOUT = {"column", "wide"}
+_PARTING = {"stop", "words", "all", "logic", "gap"}
+_CONDITION = re.compile(
+    r"(?i)\b(if|for|when|whenever|where|provided|assuming|unless|otherwise|on the"
+    r"|with (high )?prob\w*|w\.\s?(h\.\s?)?p|a\.\s?s|almost|s\.\s?t|such that|given)\b|\\forall"
+)
+_REASON = re.compile(
+    r"(?i)\W*(by|since|because|using|use|from|via|due|see|as|def\w*|lemma|theorem)\b"
+)
+_RANGE = re.compile(r"(?i)\W*(for|if|when|whenever|with|as|s\.t|such that|subject to)\b")
+_IN_BRACKETS = re.compile(
+    r"(?s)(\\[a-zA-Z]+\s*)?[(\[]\s*(\\(text[a-z]*|mbox)\s*\{[^{}]*\}(?!\s*[_^(]).*|\\(because|eqref|[cC]?ref).*"
+    r"|[a-z]|[ivx]+|\*+|\\star|\\ast|[0-9.]+)[)\]][\s.,;]*"
+)
+_STANDARD = {"le": "≤", "ge": "≥", "lt": "<", "gt": ">", "eq": "=", "ne": "≠", "defined": "≔"}
+_STANDARD |= {"psd": "⪰", "nsd": "⪯", "pd": "≻", "nd": "≺"}
+_ONE_FORMULA = {"multline", "split"}
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+class Link(NamedTuple):
+    left: Span
+    # Its standard name, and where it is written.
+    relation: str
+    sign: Span
+    right: Span
+    # Why its sides may not be what they seem.
+    problem: str = ""
+
+
+class Line(NamedTuple):
+    span: Span
+    links: tuple[Link, ...]
+    # A remark that was blanked out and may be a condition, or a doubt about the rows.
+    doubt: tuple[Span, str] | None = None
+
+
+@dataclass(frozen=True)
+class Display:
+    text: str
+    lines: tuple[Line, ...]
+
+
+def split_display(text: str, environment: str = "") -> Display:
+    return _Splitter(text, environment in _ONE_FORMULA or "{split}" in text).display()
+
+
+def _content(row: Sequence[Lexeme]) -> list[Lexeme]:
+    return [lexeme for lexeme in row if lexeme.kind not in _LAYOUT]
+
+
+def _has_relation(row: Sequence[Lexeme]) -> bool:
+    return any(lexeme.kind in _RELATIONS for lexeme in row)
+
+
+class _Splitter:
+    def __init__(self, text: str, is_one_formula: bool) -> None:
+        self._text, self._cleaned, self._is_one_formula = text, list(text), is_one_formula
+        self._doubts: list[tuple[Span, str]] = []
+        self._unclear: list[Span] = []
+
+    def display(self) -> Display:
+        groups: list[list[Lexeme]] = []
+        previous: list[Lexeme] = []
+        for row in self._rows():
+            if groups and self._goes_on(groups[-1], previous, row):
+                groups[-1] = self._without_aside(groups[-1], previous, row) + row
+            else:
+                groups.append(row)
+            previous = row
+        lines = [self._line(self._with_gaps(self._without_reason(group))) for group in groups]
+        ends = [*(line.span.start for line in lines[1:]), len(self._text) + 1]
+        for position, (line, end) in enumerate(zip(lines, ends, strict=False)):
+            start = line.span.start if position else 0
+            doubts = (doubt for doubt in self._doubts if start <= doubt[0].start < end)
+            lines[position] = line._replace(doubt=next(doubts, None))
+        return Display(
+            "".join(self._cleaned), tuple(line for line in lines if line.span.end > line.span.start)
+        )
+
+    def _blank(self, start: int, end: int, instead: str = "") -> None:
+        self._cleaned[start:end] = instead.ljust(end - start)
+
+    def _drop(self, remark: Sequence[Lexeme], *, is_reason: bool) -> None:
+        span = Span(remark[0].start, remark[-1].end)
+        said = self._text[span.start : span.end]
+        is_explained = any(_REASON.match(lexeme.text) for lexeme in _content(remark)[:2])
+        if not is_reason or (_CONDITION.search(said) and not is_explained):
+            self._doubts.append(
+                (span, "This remark may be a condition, on which the relation depends.")
+            )
+        self._blank(*span)
+
+    def _rows(self) -> Iterator[list[Lexeme]]:
+        row: list[Lexeme] = []
+        for lexeme in [*lexemes(self._text), Lexeme("row", len(self._text), len(self._text))]:
+            if lexeme.kind in {"tag", "inter"}:
+                self._drop([lexeme], is_reason=True)
+            elif lexeme.kind in {"blank", "row"}:
+                self._blank(lexeme.start, lexeme.end)
+            else:
+                row.append(lexeme)
+            if lexeme.kind in {"row", "inter"}:
+                content = _content(row)
+                if content and self._is_remark(content):
+                    self._drop(row, is_reason=True)
+                elif content:
+                    yield row
+                elif row:
+                    self._blank(row[0].start, row[-1].end)
+                row = []
+
+    def _is_remark(self, content: Sequence[Lexeme]) -> bool:
+        """Words that give a reason, or a bracket that starts with words or a reference."""
+        first = content[0]
+        written = self._text[first.start : content[-1].end]
+        if first.kind == "words":
+            is_alone = all(lexeme.kind in {"words", "stop"} for lexeme in content)
+            is_marked = first.text == r"\because" or first.text.strip()[:1] in {"(", "["}
+            return bool(
+                is_marked
+                or _REASON.match(first.text)
+                or (is_alone and not _CONDITION.search(written))
+            )
+        is_bracket = all(lexeme.kind in {"operand", "stop"} for lexeme in content)
+        return is_bracket and bool(_IN_BRACKETS.fullmatch(written))
+
+    def _goes_on(
+        self, line: Sequence[Lexeme], previous: Sequence[Lexeme], row: Sequence[Lexeme]
+    ) -> bool:
+        first, last = _content(row)[0], _content(line)[-1]
+        if last.kind in _JOINS or first.kind in _JOINS - {"operator"} or first.kind == "all":
+            return True
+        is_complete = _has_relation(line) and _has_relation(row)
+        if first.kind == "words":
+            return bool(_RANGE.match(first.text))
+        if first.kind == "operator" and (first.text != "-" or not is_complete):
+            return True
+        if last.kind in {"stop", "words"}:
+            return False
+        is_left_side = any(lexeme.kind == "column" for lexeme in row[row.index(first) :])
+        if first.kind == "operator" and not is_left_side:
+            is_indented = row[0] is not first and (
+                previous[0].kind != "column"
+                or _content(previous)[0].kind in _JOINS
+                or row[1] is not first
+            )
+            if not is_indented and not self._is_one_formula:
+                self._unclear.append(Span(first.start, first.end))
+            return True
+        if not _has_relation(line) and _has_relation(row) and not self._is_one_formula:
+            self._unclear.append(Span(first.start, first.end))
+        return not is_complete
+
+    def _aside_at(self, row: Sequence[Lexeme]) -> int:
+        """Where the formula of a row ends, and something else begins."""
+        seen = False
+        for position, lexeme in enumerate(row):
+            if seen and (lexeme.kind in {"words", "all", "stop"} or self._parts(row, position)):
+                return position
+            seen = (
+                seen or lexeme.kind in _RELATIONS or (lexeme.kind == "operator" and position <= 3)
+            )
+        return len(row)
+
+    def _without_aside(
+        self, line: list[Lexeme], previous: Sequence[Lexeme], row: Sequence[Lexeme]
+    ) -> list[Lexeme]:
+        """A derivation that goes on in the next row is not ended by what stands beside this one."""
+        aside = previous[self._aside_at(previous) :]
+        if not aside or _content(row)[0].kind not in _RELATIONS | {"operator"}:
+            return self._without_reason(line)
+        content = [lexeme for lexeme in _content(aside) if lexeme.kind != "stop"]
+        is_reason = not content or self._is_remark(content)
+        if not is_reason and content[0].kind == "operand" and _has_relation(content):
+            self._unclear.append(Span(row[0].start, _content(row)[0].end))
+        self._drop(aside, is_reason=is_reason)
+        return line[: len(line) - len(aside)]
+
+    def _without_reason(self, line: list[Lexeme]) -> list[Lexeme]:
+        for position, lexeme in enumerate(line):
+            is_apart = lexeme.kind == "words" or self._parts(line, position)
+            content = (
+                _content(line[position:]) if is_apart and _has_relation(line[:position]) else []
+            )
+            if content and self._is_remark(content):
+                self._drop(line[position:], is_reason=True)
+                return line[:position]
+        return line
+
+    def _parts(self, line: Sequence[Lexeme], position: int) -> bool:
+        """Whether this is a space or a column that parts two formulas."""
+        if line[position].kind not in _LAYOUT or not position or line[position - 1].kind in _LAYOUT:
+            return False
+        before, after = line[position - 1], _content(line[position:])
+        if not after or before.kind in _JOINS or after[0].kind in _JOINS - {"operator"}:
+            return False
+        if after[0].kind == "operator":
+            return after[0].text == "-" and before.kind == "stop"
+        # At the start of a row that goes on with a product, it only indents.
+        return "\\\\" not in self._text[before.end : line[position].start]
+
+    def _with_gaps(self, line: list[Lexeme]) -> list[Lexeme]:
+        found: list[Lexeme] = []
+        for position, lexeme in enumerate(line):
+            if lexeme.kind not in _LAYOUT:
+                if lexeme.kind == "relation":
+                    self._blank(lexeme.start, lexeme.end, _STANDARD.get(lexeme.text, "∈"))
+                found.append(lexeme)
+                continue
+            self._blank(lexeme.start, lexeme.end)
+            if self._parts(line, position):
+                mark = found.pop() if found[-1].kind == "stop" and found[-1].text != ":" else lexeme
+                self._blank(mark.start, mark.end, ";")
+                found.append(mark._replace(kind="gap"))
+        while found and found[-1].kind in {"stop", "gap"}:
+            self._blank(*found.pop()[1:3])
+        return found
+
+    def _line(self, line: Sequence[Lexeme]) -> Line:
+        if not line:
+            return Line(Span(0, 0), ())
+        span = Span(line[0].start, line[-1].end)
+        for unclear in self._unclear:
+            if span.start <= unclear.start < span.end:
+                self._doubts.append((unclear, _UNCLEAR_ROW))
+        return Line(
+            span, tuple(link for piece in self._pieces(line) for link in self._links(piece))
+        )
+
+    def _pieces(self, line: Sequence[Lexeme]) -> Iterator[Sequence[Lexeme]]:
+        """The stretches between punctuation and words, but for the ranges of variables."""
+        cuts = [-1, *(k for k, lexeme in enumerate(line) if lexeme.kind in _PARTING), len(line)]
+        is_range = has_claimed = False
+        for start, end in pairwise(cuts):
+            opener, piece = line[start] if start >= 0 else None, line[start + 1 : end]
+            if opener and opener.kind in {"words", "all", "logic"}:
+                is_range = opener.kind == "all" or bool(_RANGE.match(opener.text))
+            elif (
+                opener
+                and not has_claimed
+                and (opener.kind == "gap" or opener.text == ":" or end == len(line))
+            ):
+                is_range = False
+            is_listed = (
+                re.match(r",[\s0-9,]*(\\[lc]?dots|\.\.\.)", self._text[line[end].start :])
+                if end < len(line)
+                else None
+            )
+            if not is_range and not is_listed and _has_relation(piece):
+                has_claimed = True
+                yield piece
+
+    def _links(self, piece: Sequence[Lexeme]) -> Iterator[Link]:
+        signs = [k for k, lexeme in enumerate(piece) if lexeme.kind in _RELATIONS]
+        cuts = [-1, *signs, len(piece)]
+        sides = [
+            Span(piece[a + 1].start, piece[b - 1].end)
+            if b > a + 1
+            else Span(*[piece[max(a, 0)].end] * 2)
+            for a, b in pairwise(cuts)
+        ]
+        for (left, right), sign in zip(pairwise(sides), (piece[k] for k in signs), strict=True):
+            if sign.kind == "other" or sign.text in {"defined", "in"}:
+                continue
+            is_unclear = any(left.start <= span.start < right.end for span in self._unclear)
+            problem = _NO_MEANING if sign.kind == "loose" else _UNCLEAR_ROW if is_unclear else ""
+            yield Link(left, sign.text, Span(sign.start, sign.end), right, problem)
+
+
+_NO_MEANING = "This relation has no exact meaning."
+_UNCLEAR_ROW = "It is not clear whether this row goes on with the one before it."

@@ -1,0 +1,94 @@
+"""The names of a typed line, as `verify check` takes it: its hypotheses declare its vectors."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from verify.language.authoring.expressions import Expression
+from verify.language.reading import sets
+from verify.language.reading.characters import fold
+from verify.language.reading.conditions import Condition, certain
+from verify.language.reading.names import CONSTANTS, Use, identity, uses_in
+from verify.language.reading.source import Phrase
+from verify.language.reading.typed.binders import plain_name
+from verify.language.reading.typed.declarations import Declarations
+from verify.language.reading.typed.declared import Customs, DeclaredReader
+from verify.language.reading.typed.notations import CALLS
+from verify.language.reading.typed.scripts import Scripted, name_of
+from verify.language.reading.vocabulary import FUNCTIONS
+from verify.language.syntax.node import Node, number, variable
+
+_MEMBERSHIP = re.compile(
+    rf"(?<![\s)])\s*(?:\\in|∈|(?<![a-zA-Z\\])in)\s*(?P<set>{sets.SYMBOL.pattern})".replace(
+        "(?(1)", "(?(2)"
+    )
+)
+_BINDER = re.compile(r"[∑∏]|\\(?:sum|prod|[dt]?binom)(?![a-zA-Z])")
+_MOST_ENTRIES = 1_000
+
+
+def has_types(text: str) -> bool:
+    """Whether it declares a vector or a matrix, or binds an index."""
+    folded = fold(text).text
+    spaces = (found["set"] for found in _MEMBERSHIP.finditer(folded))
+    return bool(_BINDER.search(folded)) or any(map(sets.sizes_in, spaces))
+
+
+def plain_uses(tokens: Sequence[Phrase]) -> Iterator[Use]:
+    """The names that could be mistaken for something else."""
+    return (use for use in uses_in(tokens) if use.name.text not in {*CALLS, *FUNCTIONS, "λ", "…"})
+
+
+def _spaces(assumed: Sequence[Sequence[Condition]]) -> Iterator[tuple[Phrase, Phrase]]:
+    links = (link for part in assumed for condition in certain(part) for link in condition.links)
+    return (
+        (left, right) for left, _, right in links if right.kind == "SET" and sets.sizes_of(right)
+    )
+
+
+def _size(written: str, space: Phrase) -> Node:
+    if not written.isdigit():
+        return variable(written, "dimension")
+    if not 0 < int(written) <= _MOST_ENTRIES:
+        raise space.error(f"A size is a name, or a number from 1 to {_MOST_ENTRIES:,}.")
+    return number(int(written))
+
+
+class LineReader(DeclaredReader):
+    """Any other name is a number, as in a line of scalars."""
+
+    has_scalar_norms = False
+
+    def __init__(
+        self, assumed: Sequence[Sequence[Condition]], integers: Sequence[Phrase], declared: set[str]
+    ) -> None:
+        shaped: dict[str, Node] = {}
+        for member, space in _spaces(assumed):
+            sizes = [_size(size, space) for size in sets.sizes_of(space)]
+            if name := plain_name(member):
+                own = variable(name, "real", *sizes)
+                if shaped.setdefault(name, own) is not own:
+                    raise member.through(space).error(
+                        f"{name} is already declared in another space."
+                    )
+                shaped |= {size.name: size for size in sizes if size.op == "variable"}
+        self._integers = {identity(plain_name(name) or "") for name in integers}
+        self._scalars = {
+            key: variable(key, "integer" if key in self._integers else "real")
+            for key in CONSTANTS.keys() & declared
+        }
+        namespace = {name: Expression(node) for name, node in (self._scalars | shaped).items()}
+        super().__init__(Declarations([namespace]), Customs(is_ours=False))
+
+    def undeclared(self, symbol: Scripted, later: Sequence[Phrase]) -> Node:
+        base, below, above, phrase = symbol
+        marks = [script for script in above if script.is_mark]
+        if base.text in "…∇∂" or any(
+            piece in self.bound for script in below for piece in script.pieces
+        ):
+            raise phrase.error(f"Declare {base.typed} as a vector, as in {base.typed} in R^n.")
+        name = name_of(base.text, [script.text for script in below], [mark.text for mark in marks])
+        own = variable(name, "integer" if identity(name) in self._integers else "real")
+        value = self._scalars.setdefault(identity(name), own)
+        if later and any(script.text == "T" for script in above) and "T" not in self._integers:
+            raise phrase.error(f"For a transpose, declare {name} as a vector, as in {name} in R^d.")
+        return self.raised(value, [script for script in above if script not in marks], later)

@@ -1,0 +1,86 @@
+"""Expectations, probabilities and variances over declared names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from verify.language.authoring import randomness
+from verify.language.authoring.expressions import Expression, unwrap
+from verify.language.operators.leaves import ZERO
+from verify.language.reading.source import Phrase
+from verify.language.reading.typed import algebra
+from verify.language.reading.typed.declarations import HOLE
+from verify.language.reading.typed.scripts import (
+    Script,
+    Scripted,
+    bracket_of,
+    is_bracket,
+    taken_apart,
+)
+from verify.language.reading.typed.terms import Factor
+from verify.language.syntax.node import Node
+
+if TYPE_CHECKING:
+    from verify.language.reading.typed.declared import DeclaredReader
+
+MEANS = {"𝔼": randomness.expectation, "ℙ": randomness.probability}
+
+MEANS |= dict.fromkeys(["Var", "var", "𝕍"], randomness.variance)
+
+
+def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> Factor:
+    stem = symbol.stem
+    body, condition = split_mean(symbol, later)
+    conditions = [(stem, script) for script in symbol.below]
+    if condition is not None:
+        past = taken_apart(condition)
+        if past.base.kind != "NAME" or len(past.below) != 1 or past.above:
+            raise condition.error("Only the past can be conditioned on, as in \\mathcal{F}_t.")
+        conditions.append((past.base.text, past.below[0]))
+    if conditions[1:]:
+        raise symbol.phrase.error("Only one condition can be read.")
+    before = _step(reader, *conditions[0]) if conditions else None
+    subject = reader.event(body) if stem == "ℙ" else algebra.settled(reader.read(body.parts[0]))
+    value = MEANS[stem](Expression(subject), before=before).node
+    return reader.after_call(value, later[0], later[1:]), 1
+
+
+def split_mean(symbol: Scripted, later: Sequence[Phrase]) -> tuple[Phrase, Phrase | None]:
+    """What the bracket after 𝔼 or ℙ holds, and what follows its bar."""
+    call = taken_apart(later[0]) if later else symbol
+    group = bracket_of(call.base)
+    if group.kind != "group" or symbol.above:
+        raise symbol.phrase.error(
+            "Put what this applies to in brackets, with any power after them."
+        )
+    is_open = call.above or (later[1:] and is_bracket(later[1]))
+    if symbol.stem == "𝔼" and group.parts[0].text == "(" and is_open:
+        raise later[0].error("It is not clear what the mean is of. Put that in square brackets.")
+    parts = group.parts[1].parts
+    bar = next(
+        (k for k, part in enumerate(parts) if (part.kind, part.text) == ("JOIN", "given")),
+        len(parts),
+    )
+    if symbol.stem != "ℙ" and bar != 1:
+        raise group.error("A mean is of one value.")
+    after = parts[bar + 1 :]
+    condition = after[0] if len(after) == 1 else after[0].through(after[-1]) if after else None
+    return replace(group.parts[1], parts=parts[:bar], end=parts[bar - 1].end), condition
+
+
+def _step(reader: DeclaredReader, stem: str, script: Script) -> Expression | None:
+    """The first step that is not yet known. Authors differ by one on what ℱₜ and 𝔼ₜ know."""
+    if reader.declarations.given(f"{stem}_{script.text}") is ZERO:
+        return None
+    rule = reader.declarations.given(f"{stem}_{HOLE}")
+    if rule is not None and not isinstance(rule, Node):
+        return Expression(unwrap(rule(Expression(reader.script(script)))))
+    if stem == "ℱ" and reader.customs.is_ours:
+        return Expression(reader.script(script))
+    written = "\\mathbb{E}" if stem == "𝔼" else "\\mathcal{F}" if stem == "ℱ" else stem
+    raise script.token.error(
+        "Say what this knows. If it is all that comes before step t, give "
+        f'names={{r"{written}_#": lambda t: t}}.'
+    )

@@ -1,0 +1,350 @@
+"""Scanning a formula whose names have types. A name is its stem, and each script is a token."""
+
+import re
+from dataclasses import replace
+
+from verify.language.reading import prose, sets
+from verify.language.reading.characters import Folded
+from verify.language.reading.layout import BRACED, END, Mode
+from verify.language.reading.limits import MOST_NAME_CHARACTERS
+from verify.language.reading.source import Gap, ReadingError, Source
+from verify.language.reading.tokens import Scanner
+from verify.language.reading.typed import letters
+from verify.language.reading.vocabulary import FUNCTIONS, TOKENS, spellings
+from verify.language.typesetting.letters import GREEK
+
+_TOKENS = spellings(
+    {
+        ("BAR", "norm"): r"‖ ∥ \| \Vert \parallel",
+        ("LEFT", "norm"): r"\lVert",
+        ("RIGHT", "norm"): r"\rVert",
+        ("OPEN", "⟨"): r"⟨ 〈 \langle",
+        ("CLOSE", "⟩"): r"⟩ 〉 \rangle",
+        ("JOIN", "given"): r"\mid",
+        ("JOIN", "sim"): r"∼ \sim",
+        ("TIMES", "⊙"): r"⊙ \odot",
+        ("TIMES", "@"): "@",
+        ("FRACTION", "binomial"): r"\binom \tbinom \dbinom",
+        ("OVER", "frac"): r"\over",
+        ("OVER", "binomial"): r"\choose",
+        ("BINDER", "sum"): r"∑ \sum",
+        ("BINDER", "product"): r"∏ \prod",
+        ("BINDER", "integral"): r"∫ \int",
+        ("NAME", "…"): r"... \dots \ldots \cdots \dotsc \dotsb",
+        ("RELATION", "psd"): r"⪰ ≽ \succeq \succcurlyeq",
+        ("RELATION", "nsd"): r"⪯ ≼ \preceq \preccurlyeq",
+        ("RELATION", "pd"): r"≻ \succ",
+        ("RELATION", "nd"): r"≺ \prec",
+        ("EXISTS", ""): r"∃ \exists",
+        ("NOT", ""): r"¬ \neg \lnot",
+    }
+)
+
+RELATIONS = {sign: text for sign, (kind, text) in (TOKENS | _TOKENS).items() if kind == "RELATION"}
+
+_SIGN = re.compile(
+    "|".join(re.escape(sign) + END * sign[-1].isalpha() for sign in sorted(_TOKENS, reverse=True))
+)
+
+_EXTREMA = {"sup": "supremum", "max": "supremum", "inf": "infimum", "min": "infimum"}
+
+_EXTREMA |= {"argmin": "argmin", "argmax": "argmax"}
+
+_WORDS = {
+    re.compile(r"\\text\{ if \}(?=.*\\text\{, else \})"): "WHEN",
+    re.compile(r"\\text\{, else \}"): "OTHERWISE",
+    re.compile(r"\\text\{\s*not\s+\}"): "NOT",
+}
+
+_UNSEEN = re.compile(
+    rf"\\(?:(?:text)?color\s*(?:\[\w+\])?|[hv]?phantom|vspace\*?|ensuremath\s*(?=\{{\}}))\s*{BRACED}"
+    rf"|\\(?:middle|[bB]igg?m|nolimits|mathstrut|strut|relax|allowbreak|xspace|protect|negthinspace"
+    rf"|script(?:script)?style|small|footnotesize){END}|\\m?(?:kern|skip)\s*-?[0-9.]+\s*(?:mu|pt|em)"
+    r"|\\math(?:open|close)(?:\s*\{\s*\})?|\\/|\{\s*\}(?!\s*[_^])"
+)
+
+_WRAPPER = re.compile(
+    r"\\(?:ensuremath|smash|mathop|mathord|mathbin|mathrel|mathinner|mathclap|underbracket)\s*(?=\{)"
+)
+
+_BRACE = re.compile(r"\\(?:under|over)brace\s*(?=\{)")
+
+_UNDERSET = re.compile(rf"\\underset\s*({BRACED})\s*(?=\{{)")
+
+_DECORATED = re.compile(r"\\([a-zA-Z]+)\s*\{|\{\s*\\(bf)(?![a-zA-Z])")
+
+_ONLY_INDICES = re.compile(rf"(?:\s*(?:_|\^(?!\s*\{{?\s*[-2-9]))\s*(?:{BRACED}|\\[a-z]+|\S)|')*\s*")
+
+_CASES = re.compile(r"\\begin\{(d?cases)\}(.*?)\\end\{\1\}", re.DOTALL)
+
+_DERIVATIVE = re.compile(
+    r"\\[dt]?frac\s*\{?\s*(\\partial|d|\{?\\(?:mathrm|rm|text|operatorname)\s*\{?d\}*)(?![a-zA-Z]{2})"
+    r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?\}\s*\{\s*\1\s*[\\a-zA-Z{]"
+)
+
+_UPRIGHT_D = re.compile(r"\{\\(?:rm|mathrm) d\}|\\(?:mathrm|text|operatorname)\s*(?:\{d\}|d)")
+
+_STEP = r"(?:\s|\\[,!])*((?:\\(?:" + "|".join(GREEK) + r")|[^\W\d_])'*(?:\^\{(?:\\prime ?)+\})?)"
+
+_DIFFERENTIALS = re.compile(f"d{_STEP}"), re.compile(f"(?:{_UPRIGHT_D.pattern}){_STEP}")
+
+_SCRIPT = re.compile(r"(_|\^|\*\*)\s*|(['!])(?<!!(?==))|\.(T)\b")
+
+_PLAIN_SCRIPT = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|[a-zA-Z]+)|\S")
+
+_LATEX_SCRIPT = re.compile(
+    rf"[0-9]+|\\[a-zA-Z]+(?:(?<=frac)\s*(?:{BRACED}|\d)\s*(?:{BRACED}|\w))?|\S"
+)
+
+_ANGLE = re.compile(r"<(?=[^<>=&]*,[^<>=&]*(>)(?:\s*(?:$|[-+)<>=^|,/*≤≥]|\\[lg]e)))")
+
+_BLANK = re.compile(r"\s+")
+
+_LABEL_SIGN = re.compile(r"[_^]\s*")
+
+_RUN = re.compile(r"[a-zA-Z]+")
+
+_OPENS = re.compile(
+    rf"(?:\s*[_^]\s*(?:{BRACED}|\\?\w+))*\s*(?:\\[a-zA-Z]+\s*|\\[!,]|\{{)*?(\[|\(|\\\|)"
+)
+
+
+class TypedScanner(Scanner):
+    def __init__(self, source: Source, folded: Folded) -> None:
+        super().__init__(source, folded)
+        self._folded = folded
+        # Where each font ends; where the `>` of each `<x, y>` is; which groups have a label next.
+        self._fonts: list[tuple[int, str]] = []
+        self._angles: set[int] = set()
+        self._labelled: set[int] = set()
+        self._open_integrals = 0
+        self._differential = _DIFFERENTIALS[bool(_UPRIGHT_D.search(self.text))]
+        self._trusts_sides = self.text.count(r"\lVert") == self.text.count(r"\rVert")
+
+    def step(self) -> None:
+        self.start = self.position
+        try:
+            if not (
+                self.leave_font()
+                or self._blank()
+                or self._unseen()
+                or self._script()
+                or self._typed()
+            ):
+                super().step()
+        except ReadingError as error:
+            if not self.source.is_lenient:
+                raise
+            self.position = max(self.position, self.start + 1)
+            self.emit("UNKNOWN", error.problem)
+
+    def _blank(self) -> bool:
+        if self.source.is_formula and self.take(_BLANK):
+            self.gap = max(self.gap, Gap.SPACE)
+        return self.position > self.start
+
+    def _unseen(self) -> bool:
+        if self.position in self._labelled and self.take(_LABEL_SIGN):
+            self._argument()
+        elif self.take(_BRACE):
+            closing = letters.closing_brace(self.text, self.position)
+            self._labelled.add(letters.past_layout(self.text, closing + 1))
+        elif not self.take(_UNSEEN) and not letters.read_letter(self.text, self.position):
+            self.take(_WRAPPER)
+        return self.position > self.start
+
+    def _script(self) -> bool:
+        after_function = self.found and self.found[-1].kind == "FUNCTION"
+        if after_function or self.mode == Mode.PROSE or not (sign := self.take(_SCRIPT)):
+            return False
+        if sign[1]:
+            self._emit_holding("SCRIPT", "_" if sign[1] == "_" else "^", self._argument())
+        else:
+            mark = Folded("⊤" if sign[3] else sign[2], self.origins[self.start : self.start + 1])
+            self._emit_holding("SCRIPT", "!" if sign[2] == "!" else "^", mark)
+        return True
+
+    def _emit_holding(self, kind: str, text: str, held: Folded) -> None:
+        self.emit(kind, text)
+        self.found[-1] = replace(self.found[-1], held=held)
+
+    def _argument(self) -> Folded:
+        """What a script holds: a group or one sign, as for TeX, or in plain text a number too."""
+        start, text = self.position, self.text
+        if text.startswith("{", start) and (end := letters.closing_brace(text, start)) < len(text):
+            self.position = end + 1
+            return self._folded.part(start + 1, end)
+        if not self.source.is_latex and text.startswith("(", start):
+            depths = (
+                text.count("(", start, k) - text.count(")", start, k)
+                for k in range(start + 1, len(text) + 1)
+            )
+            self.position = next(
+                (k for k, depth in enumerate(depths, start + 1) if not depth), len(text)
+            )
+        elif self.source.is_latex and (letter := letters.read_letter(text, start)):
+            self.position = letter[1]
+        elif not (found := self.take(_LATEX_SCRIPT if self.source.is_latex else _PLAIN_SCRIPT)):
+            raise self.here().error("A script must follow this. Complete it.")
+        elif self.source.is_formula and found[0].isdigit() and len(found[0]) > 1:
+            raise self.here().error("TeX takes only the first digit. Put the script in braces.")
+        elif found[0] in "({" or (found[0] in "+-" and text[self.position :][:1].isdigit()):
+            raise self.here().error("TeX takes only the first sign. Put the script in braces.")
+        return self._folded.part(start, self.position)
+
+    def _typed(self) -> bool:
+        for pattern, kind in _WORDS.items():
+            if self.take(pattern):
+                self.emit(kind, "")
+                return True
+        if self.mode == Mode.PROSE:
+            return False
+        if self.take(_DERIVATIVE):
+            raise self.here().error("Of derivatives, only gradients and Hessians are read.")
+        if cases := self.take(_CASES):
+            self._emit_holding("CASES", "", self._folded.part(*cases.span(2)))
+        elif self._open_integrals and (step := self.take(self._differential)):
+            self._open_integrals -= 1
+            self._emit_holding("STEP", "d", self._folded.part(step.start(1), step.end()))
+        elif not self._angle() and not self._sign() and not self.named_set():
+            return self._name()
+        return True
+
+    def _angle(self) -> bool:
+        if self.position in self._angles:
+            self.position += 1
+            self.emit("CLOSE", "⟩")
+            return True
+        angle = _ANGLE.match(self.text, self.position)
+        is_tight = angle and " " not in self.text[angle.end()] + self.text[angle.start(1) - 1]
+        if self.side == "LEFT" and self.text.startswith("<", self.position):
+            self.position += 1
+        elif self.side == "RIGHT" and self.text.startswith(">", self.position):
+            self._angles.add(self.position)
+            return True
+        elif angle and (is_tight or not self.follows_operand):
+            self._angles.add(angle.start(1))
+            self.position += 1
+        else:
+            return False
+        self.emit("OPEN", "⟨")
+        return True
+
+    def _sign(self) -> bool:
+        if not (sign := self.take(_SIGN)):
+            return False
+        kind, text = _TOKENS[sign[0]]
+        self._open_integrals += text == "integral"
+        # \lVert and \rVert print alike, so authors mix them up.
+        self.emit("BAR" if text == "norm" and not self._trusts_sides else kind, text)
+        return True
+
+    def named_set(self) -> bool:
+        symbol = sets.SYMBOL.match(self.text, self.position)
+        # In a paper, C and Z are the author's own sets.
+        is_own = (
+            symbol and self.source.is_formula and symbol[0][0].isalpha() and symbol[0].isascii()
+        )
+        return not is_own and super().named_set()
+
+    def _name(self) -> bool:
+        if run := _RUN.match(self.text, self.position):
+            if not self.source.is_formula:
+                return False
+            is_word = run[0] in letters.OPERATOR_WORDS or run[0] in (self.source.names or ())
+            found = (
+                (run[0], run.end()) if is_word else letters.read_letter(self.text, self.position)
+            )
+        elif under := _UNDERSET.match(self.text, self.position):
+            return self._with_script_below(under)
+        else:
+            found = letters.read_letter(self.text, self.position)
+        if not found:
+            return self._decorated()
+        is_prose = found[0].rstrip(".") in prose.WORDS or found[0] == "s.t."
+        if is_prose and len(found[0]) > 1 and found[0] not in (self.source.names or ()):
+            return False
+        if " " in self.text[self.position : found[1]].strip() and self._is_a_phrase(found[1]):
+            return False
+        self.position = found[1]
+        self.name(found[0])
+        return True
+
+    def _is_a_phrase(self, end: int) -> bool:
+        """Whether words in a font of their own are prose, and not a name such as `train error`."""
+        written = self.text[self.position : end]
+        words = re.findall(r"(?<![\\a-zA-Z])[a-zA-Z]{2,}", written)
+        return bool(re.match(r"\\(text|mbox)", written)) and not prose.WORDS.isdisjoint(words)
+
+    def _with_script_below(self, under: re.Match[str]) -> bool:
+        found = letters.read_letter("\\mathop" + self.text[under.end() :], 0)
+        if not found:
+            return False
+        self.position = under.end() + found[1] - len("\\mathop")
+        self.emit(
+            *((("BINDER", _EXTREMA[found[0]])) if found[0] in _EXTREMA else ("NAME", found[0]))
+        )
+        self.start = under.start()
+        self._emit_holding("SCRIPT", "_", self._folded.part(under.start(1) + 1, under.end(1) - 1))
+        return True
+
+    def _decorated(self) -> bool:
+        """A font over several letters, or an accent over a letter and its indices."""
+        command = _DECORATED.match(self.text, self.position)
+        name = command and (command[1] or command[2])
+        if not command or not (letters.FONTS.get(name or "") or name in letters.MARKS):
+            return False
+        end = letters.closing_brace(self.text, self.text.index("{", self.position))
+        self.position = letters.past_layout(self.text, command.end())
+        if name not in letters.MARKS:
+            self._fonts.append((end, letters.FONTS[name or ""]))
+        else:
+            found = letters.read_letter(self.text, self.position)
+            if not found or not _ONLY_INDICES.fullmatch(self.text, found[1], end):
+                raise self.here().error("An accent belongs on one letter. Write out what it means.")
+            self.position = found[1]
+            self.name(found[0] + letters.MARKS[name or ""])
+        self.skip_brace_at(end)
+        return True
+
+    def word(self, word: str) -> None:
+        following = self.text[self.position : self.position + 1]
+        if word in _EXTREMA and following == "_":
+            self.name(word)
+        else:
+            super().word(word)
+
+    def name(self, stem: str) -> None:
+        stem = GREEK.get(stem, stem)
+        for end, font in self._fonts:
+            stem = letters.styled(stem, font) if self.position <= end else stem
+        if self.mode == Mode.PLAIN and (digits := self.take(re.compile("[0-9]+"))):
+            stem += digits[0]
+        if len(stem) > MOST_NAME_CHARACTERS:
+            raise self.here().error(f"A name may have {MOST_NAME_CHARACTERS} characters.")
+        if stem in {"min", "max"} and self.found and self.found[-1].text == "arg":
+            first = self.found.pop()
+            stem, self.gap = "arg" + stem, first.gap
+        following = self.text[letters.past_layout(self.text, self.position) :][:1]
+        is_own = stem in (self.source.names or ())
+        if stem in _EXTREMA and following == "_":
+            self.emit("BINDER", _EXTREMA[stem])
+        elif stem in FUNCTIONS and not is_own:
+            self.emit("FUNCTION", FUNCTIONS[stem])
+        else:
+            self.emit("NAME", stem if is_own else self._standard(stem))
+
+    def _standard(self, stem: str) -> str:
+        """𝔼 and ℙ for their other spellings, where a bracket shows that they are operators."""
+        opening = _OPENS.match(self.text, self.position) if letters.plain(stem) in "EP" else None
+        is_upright = "\\" in self.text[self.start : self.position] and stem.isascii()
+        if letters.plain(stem) == "E" and (is_upright or (opening and opening[1] != "(")):
+            return "𝔼"
+        is_chance = letters.plain(stem) == "P" and opening and (is_upright or opening[1] == "[")
+        return "ℙ" if is_chance or stem in {"Pr", "Prob"} else stem
+
+    def emit(self, kind: str, text: str) -> None:
+        # In a formula, a line's end is a space like any other, and the splitter has read the rest.
+        if self.source.is_formula and self.gap < Gap.WIDE:
+            self.gap = min(self.gap, Gap.SPACE)
+        super().emit(kind, text)

@@ -101,6 +101,6 @@ def inline_pool():
 @pytest.fixture
 def project(real_project, monkeypatch):
     """The same, with tasks run in this process."""
-    for module in ("verify.run.session", "verify.run.single", "verify.cli.replay"):
-        monkeypatch.setattr(f"{module}.LocalPool", InlinePool)
+    for module in ("run.session", "run.single", "cli.replay", "cli.read"):
+        monkeypatch.setattr(f"verify.{module}.LocalPool", InlinePool)
     return real_project

@@ -2,7 +2,6 @@
 
 import json
 import threading
-from types import SimpleNamespace
 
 from verify.cli import progress
 from verify.run.summary import durations
@@ -53,11 +52,13 @@ def test_durations_list_the_slowest_first():
 
 def test_a_log_gets_lines_while_no_task_ends(monkeypatch, capsys):
     asked = threading.Semaphore(0)
-    campaign = SimpleNamespace(results={"a": None}, running=lambda: asked.release() or ["b"])
     monkeypatch.setattr(progress, "FIRST_LINE_SECONDS", 0)
     monkeypatch.setattr(progress, "LINE_SECONDS", 0.001)
-    with progress.progress(campaign, 3):
-        assert asked.acquire(timeout=60) and asked.acquire(timeout=60)
-    line = capsys.readouterr().err.splitlines()[0]
+    with progress.progress("claims", 3, lambda: asked.release() or ["b"]) as update:
+        update(1)
+        while asked.acquire(blocking=False):
+            pass
+        assert all(asked.acquire(timeout=60) for _ in range(3))
+    line = capsys.readouterr().err.splitlines()[-1]
     assert line.startswith("verify: 1 of 3 claims checked in ")
     assert line.endswith("; working on b")

@@ -1,8 +1,8 @@
 """Runs the examples in the manual's pages, from top to bottom in an empty folder.
 
 In a console block, the lines after a command are parts of its output; `# exit N` is its status.
-A Python block that starts with a path in a comment is saved there; any other is run, and the claims
-that it states are checked.
+A block that starts with a path in a comment is saved there. Any other Python block is run, and the
+claims that it states are checked.
 """
 
 import json
@@ -22,6 +22,7 @@ PAGES = [
     "../README",
     "tutorial",
     "language",
+    "latex",
     "sets",
     "matrices",
     "flows",
@@ -30,6 +31,7 @@ PAGES = [
     "trials",
     "worst_cases",
     "commands",
+    "sources",
     "ci",
     "formats",
     "report",
@@ -64,7 +66,7 @@ def test_the_examples_run(project, name):
             run_console(project, text)
         elif language == "json":
             assert json.loads(text) == claim(reals("x") >= 0).statement.to_json()
-        elif saved := re.match(r"# (\S+\.py)\n", text):
+        elif saved := re.match(r"[#%] (\S+\.(py|tex))\n", text):
             project.write(saved[1], text)
         elif language == "python":
             exec(text, names)

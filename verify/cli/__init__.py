@@ -46,7 +46,18 @@ def _parser() -> argparse.ArgumentParser:
         help="accept this run as the baseline (default: baseline.json beside the reports)",
     )
 
-    check = command("check", "check one scalar claim, written as text")
+    read = command("read", "look for slips in a paper's LaTeX source, and start its claim file")
+    read.add_argument(
+        "source", type=Path, metavar="FILE", help="a .tex file, a folder or an archive"
+    )
+    where = "where the report and the claim file go (default: reading)"
+    read.add_argument("--out", type=Path, default=Path("reading"), metavar="DIR", help=where)
+    read.add_argument("--json", action="store_true", help="print the statements and links")
+    read.add_argument("--jobs", **RUN_OPTIONS["jobs"])
+    each = "seconds for a link (default: 30)"
+    read.add_argument("--timeout", type=seconds, default=30.0, metavar="S", help=each)
+
+    check = command("check", "check one claim, written as text")
     check.add_argument("claim", metavar="CLAIM", help='such as "log(1+x) <= x"')
     for name, metavar, meaning in (
         ("given", "TEXT", "a hypothesis"),
@@ -95,7 +106,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"lemma-verify {versions()['lemma-verify']}")
         return 0
     if options.command is None:
-        parser.error("choose a command: run, check, replay, export or init")
+        parser.error("choose a command: read, run, check, replay, export or init")
     with surviving_a_closed_pipe():
         return _dispatch(options)
 

@@ -33,7 +33,7 @@ def check(
     entries = session.needed(selected)
     campaign = session.campaign()
     try:
-        with progress(campaign, len(entries)) as update:
+        with progress("claims", len(entries), campaign.running) as update:
             for done in campaign.run(entries):
                 update(done)
     except BaseException:

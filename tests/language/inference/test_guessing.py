@@ -40,6 +40,7 @@ def read(left, right, *elsewhere):
         (r"\|g\|_* \|x\|", "c", [], ["dual(‖·‖)(g)*‖·‖(x)"]),
         (r"w(e)", r"e^{x} + \Delta x", [], ["w(e) == exp(x) + Δx"]),
         (r"\mathbf{A}\mathbf{B}", r"\mathbf{B}\mathbf{A}", [], ["𝐀 @ 𝐁 == 𝐁 @ 𝐀"]),
+        (r"x' + x''", r"x^{\prime}", [], ["x' + x'' == x'"]),
         (r"Regret_T", r"2nLT", [], ["Regret_T == 2*n*L*T"]),
     ],
 )

@@ -90,9 +90,9 @@ def _facts(text: str) -> tuple[tuple[str, str, object], ...]:
             found |= dict.fromkeys((name, "sizes", ()) for name in listed if after[0].text == "gt")
         if not after or after[0].text != ",":
             listed = []
-    for token in tokens:
-        if token.text == "^" and token.held and token.held.text.count("^") < _DEEPEST_EXPONENT:
-            found |= dict.fromkeys(fact for fact in _facts(token.held.text) if fact[1] == "seen")
+    for raised in (token.held.text for token in tokens if token.held and token.text == "^"):
+        if raised != text and raised.count("^") < _DEEPEST_EXPONENT:
+            found |= dict.fromkeys(fact for fact in _facts(raised) if fact[1] == "seen")
     return tuple(found)
 
 

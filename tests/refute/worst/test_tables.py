@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from verify import *
-from verify.refute.explain.certification import certify
+from verify.refute.explain.certification import certify, certify_by_proof
 from verify.report.tables import Tabulated
 from verify.report.worst_case import heights
+from verify.run.obligations import prove
 
 d = dimensions("d")
 u, v = vectors("u v", d)
@@ -206,3 +207,19 @@ def test_the_function_behind_a_table_is_in_its_class(family, least):
     for near in points + Fraction(1, 64):
         level = Fraction(value(np.array([near], float))[0])
         assert status(abs(f(u) - level) < Q(1, 10**9), u=near, f=stored) == "holds"
+
+
+def test_beyond_its_table_a_run_may_do_anything():
+    k, error = index("k"), sequence("e", d)
+    x = recurrence("x", v, lambda t, x: x - f.grad(x) / 2)
+    broken = recurrence("x", v, lambda t, x: x - f.grad(x) / (t - 9))
+
+    def outcome(holds, tail="0"):
+        witness = {"d": "1", "u": ["0"], "v": ["1"], "e": [["1"], [tail]], "f": parabola()}
+        statement = claim(NEVER, given=forall(k, holds)).statement
+        return certify_by_proof(statement, witness, (), None, prove).status
+
+    assert outcome(norm(error[k]) <= norm(f.grad(x[k]))) == "violated"
+    assert outcome(norm(error[k]) <= norm(f.grad(x[k])), tail="1/1000") == "undecided"
+    assert outcome(norm(error[k]) <= norm(f.grad(broken[k]))) == "undecided"
+    assert outcome(f(x[k]) == f(x[k + 1])) == "undecided"

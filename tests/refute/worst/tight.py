@@ -170,3 +170,18 @@ def monotone_map(c):
 def every_horizon(c):
     x = gradient_descent(f, step=1 / L, start=start)
     return claim(gap(x[n]) <= c * L * R2 / (4 * n + 2), given=CONVEX)
+
+
+@tight
+def line_search_at_every_step(c):
+    x = sequence("x", d)
+    across = (inner(g(x[k + 1]), g(x[k])) == 0) & (inner(g(x[k + 1]), x[k + 1] - x[k]) == 0)
+    return claim(gap(x[2]) <= c * Q(9, 11) ** 4 * gap(x[0]), given=[*STRONG, forall(k, across)])
+
+
+@tight
+def relative_errors_at_every_step(c):
+    error, top, low = sequence("e", d), 1 + q, (1 - q) * q
+    x = recurrence("x", start, lambda t, x: x - 2 / (top + low) * (g(x) + error[t]))
+    given = [*STRONG, forall(k, norm(error[k]) <= q * norm(g(x[k])))]
+    return claim(gap(x[2]) <= c * ((top - low) / (top + low)) ** 4 * gap(start), given=given)

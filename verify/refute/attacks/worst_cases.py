@@ -11,7 +11,7 @@ from verify.refute.worst.nominees import nominees
 from verify.refute.worst.programme import Worst
 from verify.refute.worst.sweep import Sweep, tabulated
 
-_WORK, _MOST_CASES, _MOST_NOMINEES = 4e7, 8, 4
+_WORK, _MOST_WASTED, _MOST_CASES, _MOST_NOMINEES = 4e7, 2e6, 8, 4
 
 
 def has_tables(point: Point) -> bool:
@@ -21,9 +21,14 @@ def has_tables(point: Point) -> bool:
 def try_worst_cases(search: SearchState) -> None:
     if (instance := tabulated(search.claim.statement)) is None:
         return
-    with search.meter.allowance(_WORK * search.scale):
-        for worst in itertools.islice(Sweep(instance, search.meter).failures(), _MOST_CASES):
+    meter, wasted = search.meter, 0.0
+    with meter.allowance(_WORK * search.scale):
+        for worst in itertools.islice(Sweep(instance, meter).failures(), _MOST_CASES):
+            before = meter.spent
             if offer_worst(search, instance, worst):
+                return
+            # A failure that melts away as more pairs are compared would do so at each horizon.
+            if (wasted := wasted + meter.spent - before) > _MOST_WASTED:
                 return
 
 
@@ -38,6 +43,8 @@ def offer_worst(search: SearchState, instance: Instance, worst: Worst) -> bool:
         with search.meter.exemption():
             if has_endless_part(point.instance.goals[place]):
                 search.prove(point, None, place)
+            elif any(has_endless_part(part.check) for part in point.instance.hypotheses):
+                search.prove(point, None, None)
             else:
                 search.offer(point, None)
         if search.catch is not None and search.catch.point is point:

@@ -1,7 +1,7 @@
 """What is left to prove of a witness when some parts range over infinitely many values. Trusted.
 
 Evaluation takes those parts as granted, and the obligation states them with the witness put in.
-It has neither hypotheses nor free variables, so a proof of it cannot be vacuous.
+It has no hypotheses, so a proof of it cannot be vacuous.
 """
 
 from verify.language.operators.leaves import TRUE

@@ -12,6 +12,7 @@ from itertools import count
 import numpy as np
 
 from verify.enclosure import real
+from verify.language.analysis.conditions import conditions
 from verify.language.operators import ENTRYWISE, RELATIONS
 from verify.language.operators.leaves import FALSE, ONE, TRUE, ZERO
 from verify.language.operators.sequences import recurrence_parts
@@ -78,6 +79,8 @@ class Writer:
             return entries.joined("max", entries.each("abs", self(args[1])))
         if op == "at":
             return self._term(*args)
+        if op == "look_up":
+            return self._anything(node)
         if op in {"sum", "product"}:
             return self._running(node)
         if op in {"forall", "exists"}:
@@ -105,6 +108,16 @@ class Writer:
         serials = (next(self._root._serial) for _ in _cases(like, math.prod(shape), _MOST_ENTRIES))
         names = [variable(f"{letter}_{serial}", str(like.domain)) for serial in serials]
         return np.array(names).reshape(shape)[()]
+
+    def _anything(self, node: Node) -> Array:
+        """For a value that no row of its table gives, free variables: they cover whatever it is."""
+        moving = [v for v in node.free if v in self._symbols]
+        is_defined = all(self(needed) is TRUE for needed, _ in conditions(node))
+        if not is_defined or [v.domain for v in moving] not in ([], ["index"]):
+            raise UnwritableError("a table away from its rows")
+        step = self._symbols[moving[0]] if moving else ZERO
+        names = self._new(variable("w", "real", *node.shape))
+        return entrywise(lambda own: make("at", variable(own.name, "sequence"), step))(names)
 
     def _from(self, index: Node, start: int) -> tuple[Node, "Writer"]:
         """A new index, and a writer for which the old one is that far beyond the start."""

@@ -34,12 +34,18 @@ def flattened(
         spare = room(point)
         return float(weight * point[-1] + np.log(spare).sum()) if spare.min() > 0 else -np.inf
 
+    gain = np.inf
     for _ in range(_STEPS):
         is_strict = (room(point) + point[-1] * shares).min() > 0
-        if is_strict and (len(rows) > _SMALL or weight * point[-1] > 4 * len(rows)):
+        if is_strict and (len(rows) > _SMALL or (gain < 1 and weight * point[-1] > 4 * len(rows))):
             break
+        weight = min(weight, 8 * len(rows) / point[-1]) if point[-1] > 0 else weight
         meter.spend(300 + len(rows) * len(point) * (len(point) + 300) / _FLOPS_PER_WORK)
-        move, gain = _newton(rows, shares, parts(point)[0], room(point), weight)
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                move, gain = _newton(rows, shares, parts(point)[0], room(point), weight)
+        except (np.linalg.LinAlgError, FloatingPointError):
+            break
         before = merit(point)
         strides = (0.5**halvings for halvings in range(_HALVINGS))
         stride = next((s for s in strides if merit(point + s * move) > before + s * gain / 100), 0)
@@ -67,8 +73,5 @@ def _newton(
     across = np.zeros((1, len(pull)))
     across[0, own] = vectors.ravel()
     system = np.block([[square, across.T], [across, np.zeros((1, 1))]])
-    try:
-        move = np.linalg.solve(system, np.append(pull, 0))[:-1]
-    except np.linalg.LinAlgError:
-        move = 0 * pull
+    move = np.linalg.solve(system, np.append(pull, 0))[:-1]
     return move, float(move @ pull)

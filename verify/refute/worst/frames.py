@@ -75,7 +75,13 @@ def cases(node: Node, holds: bool, frame: Frame) -> Cases:
         return _comparison(
             frame.numbers, op if holds else _OPPOSITE[op], *(frame[side] for side in args)
         )
-    if op == "property" and node.data == "converges" and frame.cycle and not holds:
+    if (
+        op == "property"
+        and node.data == "converges"
+        and args[0].op == "terms"
+        and frame.cycle
+        and not holds
+    ):
         index, term = args[0].args
         return _comparison(
             frame.numbers, "ne", frame.at(index, frame.cycle.start)[term], frame[args[1]]

@@ -88,8 +88,9 @@ def maximise(rows: Rows, shares: Array, is_equation: Array, meter: Meter, gap: f
     for _ in range(_STEPS):
         meter.spend(600 + flops / _FLOPS_PER_WORK)
         try:
-            method.step()
-        except np.linalg.LinAlgError:
+            with np.errstate(all="raise", under="ignore"):
+                method.step()
+        except (np.linalg.LinAlgError, FloatingPointError):
             break
         level, (error, distance) = float(method.free[-1]), method.errors()
         if error < max(abs(level) * gap * shares[shares > 0].min(initial=1), 100 * RESOLUTION):

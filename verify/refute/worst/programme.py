@@ -13,7 +13,7 @@ import numpy as np
 
 from verify.refute.evaluate.arithmetic import Array
 from verify.refute.evaluate.work import Meter
-from verify.refute.worst.forms import Form, Unknowns, Vector
+from verify.refute.worst.forms import Form, Unknowns, UnsupportedError, Vector
 from verify.refute.worst.interior import RESOLUTION, Rows, Solution, maximise
 from verify.refute.worst.oracles import Oracle
 from verify.refute.worst.reading import Failure
@@ -43,7 +43,8 @@ class Programme:
         self.is_equation, self.is_goal = np.zeros((2, len(rows)), bool)
         self.is_equation[: len(stated)] = [part.relation != "positive" for part in stated]
         self.is_goal[: len(failure.goals)] = True
-        self._scale(rows)
+        with np.errstate(all="ignore"):
+            self._scale(rows)
 
     def floats(self, vectors: Sequence[Vector], unknowns: Unknowns) -> Array:
         is_values = unknowns is self.failure.run.values
@@ -116,6 +117,8 @@ class Programme:
             self.units[-1] = np.sqrt(np.median(sizes[both] / constants[both]))
             left[:, -1], right[:, -1] = left[:, -1] * self.units[-1], right[:, -1] * self.units[-1]
         sizes += constants * self.units[-1] ** 2
+        if not np.isfinite(sizes).all():
+            raise UnsupportedError("its numbers are beyond floats")
         is_idle = self._vanishing(replace(rows, left=left, right=right, values=values), sizes)
         kept = ~is_idle | (self.is_goal & ~self.is_equation)
         kept[-1] = not self.is_cone

@@ -13,12 +13,13 @@ from verify.refute.evaluate.ranges import ordered, range_of
 from verify.refute.evaluate.work import Meter
 from verify.refute.lower.instance import Instance
 from verify.refute.worst.forms import ONE, UnsupportedError, scaled
-from verify.refute.worst.frames import Cycle, Frame, cases, steps
+from verify.refute.worst.frames import Cycle, Frame, cases, is_true, steps
 from verify.refute.worst.quantities import Cases, Condition, all_of
 from verify.refute.worst.running import Constant, Run
 
 _CLASSES = {"convex", "strongly_convex", "smooth", "lipschitz", "monotone", "cocoercive"}
 _CLASSES |= {"strongly_monotone", "on_set"}
+_LOOK_BACK = 3
 
 
 class Failure(NamedTuple):
@@ -34,6 +35,11 @@ def is_constant(node: Node) -> bool:
     return not any(v.shape or v.sort is not Sort.VALUE for v in node.free)
 
 
+def is_about_sizes(node: Node) -> bool:
+    """The programme leaves the dimension open."""
+    return bool(node.free) and all(v.domain == "dimension" for v in node.free)
+
+
 def admitting(
     instance: Instance, constants: Mapping[Constant, Fraction], meter: Meter, cycle: Cycle | None
 ) -> Run | None:
@@ -41,7 +47,8 @@ def admitting(
     run = Run(constants, meter, cycle)
     for variable, formula in definitions(instance).items():
         run.frame.known[variable] = run.frame[formula]
-    limits = (cases(h, True, run.frame) for h in instance.stated if is_constant(h))
+    own = (h for h in instance.stated if is_constant(h) and not is_about_sizes(h))
+    limits = (cases(hypothesis, True, run.frame) for hypothesis in own)
     return run if all(limits) else None
 
 
@@ -61,12 +68,14 @@ def definitions(instance: Instance) -> dict[Node, Node]:
 def failures(instance: Instance, run: Run) -> list[Failure]:
     """Later cases come first, since a bound at every step is likeliest to fail at the last."""
     rest = [h for h in instance.stated if not (is_constant(h) or _limits_a_class(run, h))]
+    endless = [part for part in rest if _is_about_every_step(part)]
     hypotheses: Cases = [[]]
-    for part in rest:
+    for part in (part for part in rest if part not in endless):
         hypotheses = all_of([hypotheses, _assumed(run, part, run.frame)])
         for oracle in run.oracles.values():
             oracle.anchor()
     goals = [cases(part, False, run.frame) for part in instance.conclusions]
+    hypotheses = all_of([hypotheses, _at_every_step(run, endless)])
     for oracle in run.oracles.values():
         oracle.require_a_table()
     while any([oracle.merge() for oracle in run.oracles.values()]):  # noqa: C419
@@ -77,6 +86,36 @@ def failures(instance: Instance, run: Run) -> list[Failure]:
         for case in reversed(own)
         for given in hypotheses
     ]
+
+
+def _is_about_every_step(node: Node) -> bool:
+    is_universal = node.op == "forall" and node.args[0].domain == "index"
+    return is_universal and not range_of(*node.args).is_finite
+
+
+def _at_every_step(run: Run, parts: list[Node]) -> Cases:
+    """After the steps that the claim reads, given points jump to a minimiser, and errors to 0.
+
+    A recurrence goes on beyond the table, and what is said of it there is left to the kernel.
+    """
+    if not parts:
+        return [[]]
+    if run.cycle is not None:
+        raise UnsupportedError("a given sequence does not go round a cycle")
+    run.tail = tail = run.latest + 1
+    nodes = list(walk(*parts))
+    asked = [n.args for n in nodes if n.op in {"apply", "grad"} and n.args[0] in run.oracles]
+    for sequence in (n for n in nodes if n.domain == "sequence" and n.shape):
+        owners = [run.oracles[owner] for owner, point in asked if sequence in point.args[:1]]
+        anchors = (s.point for owner in owners for s in owner.samples if s.is_anchor)
+        run.terms[sequence, tail] = next(anchors, run.vectors.new()) if owners else {}
+    found = []
+    for part in parts:
+        index, guard, body = part.args
+        is_given = all(node.op != "state" for node in walk(body))
+        for step in (run.frame.at(index, k) for k in range(tail + _LOOK_BACK * is_given)):
+            found += [_assumed(run, body, step)] if is_true(guard, step) else []
+    return all_of(found)
 
 
 def _limits_a_class(run: Run, node: Node) -> bool:

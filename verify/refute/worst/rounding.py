@@ -48,6 +48,8 @@ def placements(programme: Programme, vectors: Array, values: Array) -> Iterator[
     lengths = np.linalg.norm(turned, axis=1)
     first = np.argmax(lengths > lengths.max() / 20) if programme.is_cone else -1
     scale = np.linalg.norm(vectors[first]) * units[first]
+    if not scale > 0:
+        return
     full = np.zeros((len(programme.units) - 1, turned.shape[1]))
     full[programme.vector_columns[:own]] = turned * units[:own, None] / scale
     heights = np.zeros(len(programme.value_units))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from functools import reduce
@@ -50,6 +51,8 @@ class Run:
         self.vectors, self.values, self.numbers = Unknowns(), Unknowns(), Numbers(self.constant)
         self.oracles: dict[Node, Oracle] = {}
         self.terms: dict[tuple[Node, int], Vector] = {}
+        # The latest step that has been read, and the one from which given sequences stay put.
+        self.latest, self.tail = 0, math.inf
         # In a step of an attracting cycle, what names each question that the step asks.
         self.questions: Iterator[object] | None = None
         self.frame = Frame(self.value, self.numbers, cycle)
@@ -155,8 +158,10 @@ class Run:
     def _term(self, sequence: Node, position: int, frame: Frame) -> Any:
         if position < 0 or sequence.op not in {"state", "variable"}:
             raise UnsupportedError(f"{sequence} has no term {position}")
+        self.latest = max(self.latest, position)
         if sequence.op == "state":
             return frame[sequence.args[0]].terms(position)[sequence.data]
+        position = int(min(position, self.tail))
         if not sequence.shape:
             return Form(self.constant((sequence, position)))
         if (sequence, position) not in self.terms:
@@ -188,7 +193,8 @@ class Run:
     def _least(self, node: Node, frame: Frame) -> Vector:
         own, guard, body = node.args
         limits = [part for part in conjuncts(guard) if part.data != "in_domain"]
-        if not own.shape or any(p.data != "member" or p.args[1] is not own for p in limits[:1]):
+        is_set = all(part.data == "member" and part.args[1] is own for part in limits)
+        if not (own.shape and is_set):
             raise UnsupportedError(f"the range of {node} is no set")
         point = self.vectors.new()
         slope = _Slope(self, own, frame.bind({own: point}), not limits).of(expand(body))

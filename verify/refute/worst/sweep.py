@@ -14,7 +14,7 @@ from verify.language.statement import Statement
 from verify.language.syntax.node import walk
 from verify.refute.evaluate.work import Meter
 from verify.refute.families.tables import TABLES
-from verify.refute.lower.instance import Instance, abstract_variables
+from verify.refute.lower.instance import DOMAINS, Instance, abstract_variables
 from verify.refute.worst.forms import UnsupportedError
 from verify.refute.worst.frames import Cycle
 from verify.refute.worst.programme import Programme, Worst
@@ -43,6 +43,9 @@ _WORK_TO_CLIMB, _WORK_FOR_CYCLES, _ROUGH = 1.5e6, 3e6, 0.3
 def tabulated(statement: Statement) -> Instance | None:
     """The statement with a table for each abstract variable, if each can have one."""
     abstract = abstract_variables(statement)
+    plain = (v for v in statement.variables if v not in abstract)
+    if not all(v.domain in DOMAINS and len(v.shape) < 2 for v in plain):
+        return None
     if not abstract or not all(v.domain in TABLES and v.args for v in abstract):
         return None
     return Instance(statement, {variable: family_of(variable) for variable in abstract})
@@ -160,7 +163,7 @@ class Sweep:
             with real.precision(_BITS):
                 given = {**constants, **self._fixed}
                 return admitting(self._instance, given, self._meter, None) is not None
-        except (UnsupportedError, StatementError):
+        except (UnsupportedError, StatementError, OverflowError):
             return False
 
     def _starts(self, horizon: int) -> Iterator[Constants]:
@@ -226,23 +229,23 @@ class Sweep:
             middle = (inside + outside) / 2
             is_inside = self._admits({**constants, key: middle})
             inside, outside = (middle, outside) if is_inside else (inside, middle)
-        ends = (
-            _simplest(inside, Fraction(1, 10**8)),
-            _simplest(inside + (constants[key] - inside) / 10**7, Fraction(1, 10**9)),
-        )
+        # Short of an end that is left out, as in μ < L, the programme is still well posed.
+        simple = _simplest(inside, Fraction(1, 10**8))
+        back = Fraction(1, 32 if simple.denominator < 10**3 else 10**7)
+        ends = simple, _simplest(inside + (constants[key] - inside) * back, back / 100)
         end = next((x for x in ends if self._admits({**constants, key: x})), constants[key])
         return {**constants, key: end} if abs(end - constants[key]) > abs(end) / 10**8 else None
 
 
 def _may_fail(ratios: list[list[float]], horizon: int, is_costly: bool) -> bool:
-    """Whether twice the trend of the last short horizons comes near a failure by this one.
+    """Whether twice the trend of the last short horizons reaches a failure by this one.
 
-    A run that asks several questions at each step is costly, so its trend must reach one.
+    At the longest it need only come near, unless the run asks several questions at each step.
     """
     if not ratios[0] or len(ratios[0]) != len(ratios[1]):
         return True
     steps = 2 * math.log(horizon / SHORT[-1]) / math.log(SHORT[-1] / SHORT[-2])
-    level = 1.001 if is_costly else 0.9
+    level = 0.9 if horizon == _LONG[-1] and not is_costly else 1.001
     return not all(
         after > 0 < before
         and math.log(after) + steps * max(math.log(after / before), 0) < math.log(level)

@@ -11,13 +11,15 @@ from verify.enclosure.real import Real
 from verify.language.syntax.node import Node
 from verify.language.syntax.record import Sort
 from verify.refute.evaluate.arithmetic import Array
+from verify.refute.evaluate.ranges import ordered
 from verify.refute.lower.instance import Instance
 from verify.refute.worst.forms import ZERO, UnsupportedError, Vector
 from verify.refute.worst.oracles import Oracle
-from verify.refute.worst.reading import definitions
+from verify.refute.worst.reading import definitions, is_about_sizes
 from verify.refute.worst.rounding import Placement
 from verify.refute.worst.running import Run
 
+_MOST_PADDED = 1000
 _FAMILIES = {"set": "polytope", "operator": "operator_table", "maximal_monotone": "operator_table"}
 
 
@@ -38,6 +40,10 @@ class Writer:
     def witness(self, instance: Instance) -> dict[str, Any]:
         run, defined = self._run, definitions(instance)
         found: dict[str, Any] = {}
+        for part in filter(is_about_sizes, instance.stated):
+            sides = part.args if part.op == "eq" else (ordered(part) or ())[:1]
+            least = (math.ceil(s.data) + (part.op[1] == "t") for s in sides if s.op == "number")
+            self._length = max([self._length, *(n for n in least if n <= _MOST_PADDED)])
         for variable in (*instance.statement.variables, *instance.drawn):
             if variable.domain == "dimension":
                 found[variable.name] = str(self._length)

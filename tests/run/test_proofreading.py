@@ -62,6 +62,10 @@ def test_a_reversed_inequality_is_suspected():
         (r"x_{t+1}", "eq", r"x_t - \eta g_t"),
         (r"\mathbb{E}[XY]", "eq", r"\mathbb{E}[X] \mathbb{E}[Y]"),
         (r"\|g\|^2", "le", "0"),
+        (r"a (\eta_{t+1} + \eta_t)", "le", r"2 a \eta_t"),
+        (r"\Pr[X \ge t]", "le", r"\exp(-t^2 / 2)"),
+        (r"\mathbb{E} e^{\lambda X}", "le", r"e^{\lambda^2 / 2}"),
+        (r"\Pr[|b| > p]", "le", r"\sum_{r \in [p]} \Pr[b_r > p]"),
         (r"\log(-a^2 - 1)", "eq", "a"),
     ],
 )

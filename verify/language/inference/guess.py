@@ -78,7 +78,7 @@ class Guess:
                 self.integers |= {
                     own.name
                     for own in node.free
-                    if own.domain in {"real", "positive"} and not own.shape
+                    if own.domain in {"real", "positive", "random"} and not own.shape
                 }
         options = [
             (self.fitness(node, rank), node, rank)

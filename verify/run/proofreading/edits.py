@@ -15,7 +15,7 @@ from verify.language.reading.typed.scripts import Script, parts_of, taken_apart
 from verify.language.reading.typed.tokens import read_tokens
 
 # In the order in which they are offered, where several would do.
-KINDS = ("direction", "sign", "factor", "exponent", "index")
+KINDS = ("sign", "direction", "factor", "exponent", "index")
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt", "psd": "nsd", "nsd": "psd"}
 _FACTORS = ("2", r"\frac{1}{2}", "4", "3", r"\frac{1}{4}")
 _OFFSET = re.compile(r"(.*?)\s*([-+]\s*[0-9]+)?\s*")
@@ -96,6 +96,11 @@ def _scalars(phrases: Sequence[Phrase], guess: Guess) -> list[str]:
     return list(found.values())
 
 
+def _is_own(raised: Script) -> bool:
+    """Whether it may be part of a name, and is no exponent."""
+    return not customs.is_operation(raised) and (raised.is_mark or customs.is_index(raised))
+
+
 def _span(script: Script) -> tuple[int, int]:
     return min(script.held.origins), max(script.held.origins) + 1
 
@@ -110,11 +115,7 @@ class _Editor:
         self._kin: dict[str, dict[str, None]] = {}
         for phrase in phrases:
             base, _, above, _ = taken_apart(phrase)
-            if (
-                base.kind == "NAME"
-                and phrase.kind == "scripted"
-                and not any(map(customs.is_operation, above))
-            ):
+            if base.kind == "NAME" and phrase.kind == "scripted" and all(map(_is_own, above)):
                 self._kin.setdefault(base.text, {})[phrase.typed] = None
 
     def term(self, phrase: Phrase, within: Phrase, *, is_signed: bool = False) -> Iterator[_Change]:
@@ -177,7 +178,11 @@ class _Editor:
         if not any(map(customs.is_operation, above)):
             square = f"{{{phrase.typed}}}^2" if above else phrase.typed + "^2"
             yield _Change("exponent", start, end, f"{{{square}}}" if is_braced else square, within)
-            for other in self._kin.get(base.text, ()) if base.kind == "NAME" else ():
+            for other in (
+                self._kin.get(base.text, ())
+                if base.kind == "NAME" and all(map(_is_own, above))
+                else ()
+            ):
                 yield _Change("index", start, end, f"{{{other}}}" if is_braced else other, within)
 
     def _numeral(self, token: Phrase, kind: str, within: Phrase) -> Iterator[_Change]:

@@ -103,7 +103,10 @@ def judge(written: Written, guess: Guess, deadline: float) -> Finding:
     strict = _Reading(written, guess, is_generous=False)
     if not strict.margins.fails and strict.is_proved(deadline):
         return Finding("proved")
-    generous = _Reading(written, guess, is_generous=True)
+    try:
+        generous = _Reading(written, guess, is_generous=True)
+    except StatementError:
+        return Finding("needs_context")
     if not generous.margins.fails:
         assumed = generous.beyond(strict)
         holds = assumed and generous.is_proved(deadline)

@@ -67,3 +67,5 @@ def _read(written: Written, hints: Mapping[str, Hint]) -> tuple[Node, Guess] | s
         return f"At `{error.marked}`: {error.problem}" if error.marked else error.problem
     except StatementError as error:
         return str(error)
+    except RecursionError:
+        return "It is nested too deeply."

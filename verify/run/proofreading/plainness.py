@@ -11,6 +11,7 @@ from itertools import islice
 
 from verify.language.authoring.linear import decide, linear_form
 from verify.language.syntax.node import Node, walk
+from verify.language.syntax.record import Sort
 from verify.language.syntax.shapes import is_norm
 from verify.run.proofreading.specimens import Margins, values
 
@@ -51,8 +52,14 @@ def is_telling(kind: str, link: Node, mended: Node, before: Margins, after: Marg
     left, right = (Counter(_form(term) for term in _terms(side)) for side in mended.args)
     if left == right or vanishing[1] - vanishing[0]:
         return False
+    if _random(link) & {own.name for own in mended.free} - _random(mended):
+        return False
     if after.is_identity:
-        return True
+        # An inequality that one index turns into an identity says that a sequence is monotone.
+        return link.op == "eq" or kind != "index"
+    has_chance = [any(node.op == "probability" for node in walk(side)) for side in link.args]
+    if has_chance[0] != has_chance[1]:
+        return False  # any bound above 1 would do
     if kind == "index" and _symbols(mended.args[0]) != _symbols(mended.args[1]):
         return False
     calls = [{_form(node) for node in walk(tree) if _is_call(node)} for tree in (link, mended)]
@@ -63,6 +70,10 @@ def is_telling(kind: str, link: Node, mended: Node, before: Margins, after: Marg
         before.always_fails and kind in {"direction", "sign"} and all(map(_symbols, link.args))
     )
     return is_hopeless or (kind != "direction" and not _is_plain(mended))
+
+
+def _random(node: Node) -> set[str]:
+    return {own.name for own in node.free if own.sort in {Sort.RANDOM, Sort.PROCESS}}
 
 
 def _is_call(node: Node) -> bool:

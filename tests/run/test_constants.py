@@ -100,6 +100,8 @@ def test_the_form_of_a_claim_shows_which_way_is_easier(conclusion, sign):
         (lambda: claim(a == c, find=c), "does not show"),
         (lambda: claim(a <= c, given=a <= c, find=c), "does not show"),
         (lambda: claim(exists(k <= n, 1 <= c * (k - a)), find=c), "does not show"),
+        (lambda: claim(total(exp(C * u)) >= 3, find=C), "does not show"),
+        (lambda: claim(a >= 0, given=C * u <= best, find=C), "does not show"),
         (lambda: claim(a <= c, c <= b, find=c), "two claims"),
         (lambda: claim(a <= 1, find=c), "does not mention"),
         (lambda: claim(a <= n, find=n), "one number"),
@@ -169,6 +171,7 @@ def test_a_run_stores_shows_replays_and_gates_them(project):
     assert "Proposed repair" in (reports / "violations.md").read_text("utf-8")
     assert project.verify("replay reports/results.json") == 0
     assert "least c: 4/5 is proved" in project.out
+    assert "as asked: min" in project.out and "<= c*(f(u)" in project.out
 
     results = project.results()
     asked, wrong = (results["claims"][place] for place in (0, 1))

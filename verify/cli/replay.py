@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing
 
+from verify.language.statement import Statement
 from verify.language.typesetting.naming import quoted
 from verify.report.constants import found, repair
 from verify.results import FALSIFIED, ClaimResult, Run
@@ -37,7 +38,7 @@ def _lines(run: Run, replayed: Replayed) -> Iterator[str]:
     outdated = {claim.id for claim in run.claims if RESTATED in claim.warnings}
     for claim in standing:
         yield f"{_id(claim.id)}: {claim.verdict}{_reservation(claim)}: {claim.text}"
-        yield from (f"  {line}" for line in (found(claim), repair(claim)) if line)
+        yield from (f"  {line}" for line in (_asked(claim), found(claim), repair(claim)) if line)
         yield from (f"  warning: {warning}" for warning in claim.warnings)
         if claim.id in outdated:
             yield f"  warning: {RESTATED}"
@@ -64,6 +65,13 @@ def _lines(run: Run, replayed: Replayed) -> Iterator[str]:
         yield f"Trials are not run again. Verdicts that rest on them alone: {on_trust}."
     if run.partial:
         yield f"The run is partial: {len(run.unfinished)} claims were not finished."
+
+
+def _asked(claim: ClaimResult) -> str:
+    """The statement has a value in the unknown's place, and so does not show where that is."""
+    if claim.constant is None or claim.constant.value is None:
+        return ""
+    return f"as asked: {Statement.from_json(claim.constant.question).claimed_text}"
 
 
 def _has_evidence(claim: ClaimResult) -> bool:

@@ -49,6 +49,9 @@ class Locator:
         self._options, self._prover = Options(trials=0, deadline=deadline), prover
         self._instance, self._meter = tabulated(claim.statement), Meter(deadline)
 
+    def allows(self, value: float) -> bool:
+        return value > 0 or self._unknown.domain == "real"
+
     def size(self, value: float) -> float:
         return abs(value) if self._unknown.domain == "positive" else max(abs(value), _SMALLEST)
 

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
+from verify.language.operators.chance import finiteness
+from verify.language.operators.leaves import FALSE
 from verify.language.statement import Statement
+from verify.language.syntax.node import make
 from verify.refute.findings import Formula, Violation
 
 # The parts of a proof by induction, in the order in which they are needed.
@@ -27,8 +30,10 @@ class Goal:
     violation: Violation | None = None
 
     def as_claim(self, statement: Statement) -> Statement:
-        """That the hint follows from the hypotheses of this statement."""
-        return Statement(statement.hypotheses, (self.hint.tree(),) if self.hint else ())
+        """That the hint follows from all that this statement assumes."""
+        # Behind `false`, a conclusion is never evaluated, and its means are still taken as finite.
+        idle = [make("not", make("and", FALSE, c)) for c in statement.conclusions if finiteness(c)]
+        return Statement(statement.hypotheses, (self.hint.tree(), *idle) if self.hint else ())
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ def candidates(locator: Locator, edge: Edge) -> Iterator[Exactly]:
     for share in _SHARES[edge.is_open :]:
         near, far = value + sign * edge.error * (not edge.is_open), locator.beyond(value, share)
         found += [Exactly.of(simplest_between(near, far))] * (sign * (far - near) > 0)
-    yield from dict.fromkeys(found)
+    yield from (x for x in dict.fromkeys(found) if locator.allows(x.value))
 
 
 class _Finder:
@@ -74,15 +74,15 @@ class _Finder:
         self._claim, self._locator, self._edge, self._deadline = claim, locator, edge, deadline
         self._constant = replace(asked, best="least" if locator.sign > 0 else "greatest")
         self._attacks = _MOST_ATTACKS
+        self._failures: list[Exactly] = []
 
     def attempt(self, prove: Prove) -> Attempt:
         """Of the first value that is proved, or else the first that was not refuted."""
         self._refute_short_of_edge()
         tried: dict[Exactly, Attempt] = {}
-        refuted: set[Exactly] = set()
         with suppress(OutOfTimeError):
             while len(tried) < _MOST_PROOFS and self._attacks:
-                fresh = (x for x in candidates(self._locator, self._edge) if x not in refuted)
+                fresh = filter(self._is_beyond_failures, candidates(self._locator, self._edge))
                 if (value := next((x for x in fresh if x not in tried), None)) is None:
                     break
                 # Where longer runs are worse, an attack is likelier to succeed, and is cheaper.
@@ -94,12 +94,15 @@ class _Finder:
                         return self._with(value, tried)
                     is_refuted = not was_attacked and self._refutes(value)
                 if is_refuted:
-                    refuted, tried = {*refuted, value}, {}
+                    tried = {}
         if tried:
             return self._with(next(iter(tried)), tried)
         cause = f"every value of {self._constant.name} that was tried is refuted"
         is_late = time.monotonic() >= self._deadline
         return Attempt(constant=replace(self._constant, cause=cause), timed_out=is_late)
+
+    def _is_beyond_failures(self, value: Exactly) -> bool:
+        return all(self._locator.sign * (value.value - x.value) > 0 for x in self._failures)
 
     def _with(self, value: Exactly, tried: dict[Exactly, Attempt]) -> Attempt:
         with suppress(OutOfTimeError):
@@ -113,8 +116,7 @@ class _Finder:
         locator, edge = self._locator, self._edge
         share, digits = (0.008, 3) if edge.is_open else (10.0 ** -_DIGITS[0] / 3, _DIGITS[0])
         closer = rounded(locator.beyond(value.value, -share), digits, -locator.sign)
-        known = self._constant.fails_at
-        is_nearer = known is None or locator.sign * (closer - Fraction(known)) > 0
+        is_nearer = self._is_nearer(closer)
         may_fail = edge.is_open or abs(value.value - edge.value) <= 3 * edge.error
         if is_nearer and may_fail and (violation := locator.violation_at(number(closer), edge)):
             self._note(Exactly.of(closer), violation)
@@ -143,9 +145,15 @@ class _Finder:
         return None
 
     def _note(self, value: Exactly, violation: Violation) -> None:
-        if value.formula.op == "number" and violation.outcome != "rejected":
-            at = str(value.formula.data)
-            self._constant = replace(self._constant, fails_at=at, violation=violation)
+        """Only a plain refutation carries over to every harder value, and so bounds the best."""
+        self._failures.append(value)
+        is_plain = violation.outcome == "refuted" and not violation.trusted
+        if is_plain and value.formula.op == "number" and self._is_nearer(at := value.formula.data):
+            self._constant = replace(self._constant, fails_at=str(at), violation=violation)
+
+    def _is_nearer(self, value: Fraction) -> bool:
+        known = self._constant.fails_at
+        return known is None or self._locator.sign * (value - Fraction(known)) > 0
 
 
 def with_repair(claim: Claim, findings: Findings, prove: Prove, deadline: float) -> Findings:

@@ -1,7 +1,7 @@
 """Whether the form of a claim shows that its truth changes at most once as a number grows.
 
-The values for which the claim holds then form an interval, so a value that is proved and one that
-is refuted enclose its end. No verdict rests on this.
+Where its parts are defined, the values for which the claim holds then form an interval, so a value
+that is proved and one that is refuted enclose its end. No verdict rests on this.
 """
 
 from collections.abc import Iterator, Sequence
@@ -99,7 +99,9 @@ class _Reader:
                 trend = trend._replace(sign=slope * trend.sign)
                 found.append(trend if factor is None else trend.times(factor))
         varying = {self._own, *node.bound}
-        is_fixed = all(varying.isdisjoint(f.free) for trend in found for f in trend.unless)
+        # The entries of a vector, like the instances of a binder, may differ in sign.
+        factors = [factor for trend in found for factor in trend.unless]
+        is_fixed = all(varying.isdisjoint(f.free) and not f.shape for f in factors)
         if len(set(found)) != 1 or not (found[0].sign and is_fixed):
             raise self._refusal(node)
         return found[0]

@@ -29,6 +29,7 @@ def judge(left, relation, right):
         (EXPANSION, "eq", r"2\eta \l", r"2 \l"),
         (EXPANSION, "eq", r"\eta^2", r"\eta"),
         (EXPANSION, "eq", r"\|g_t\|", r"\|g_{t+1}\|"),
+        (EXPANSION, "le", r"\eta^2", r"\eta^3"),
         (TELESCOPE, "eq", "a_T", "a_{T-1}"),
         (MEAN, "le", r"+ 2\mathbb", r"+ \mathbb"),
         ((r"\langle u, v \rangle", r"\|u\| \|v\|"), "le", r"\|v\|", r"\|v\|^2"),
@@ -45,7 +46,7 @@ def test_a_planted_slip_is_suspected_and_its_change_is_proved(sides, relation, r
 
 
 def test_a_reversed_inequality_is_suspected():
-    found = judge(r"\|u + v\|", "ge", r"\|u\| + \|v\|")
+    found = judge(r"\|u + v\|^2", "ge", r"2\|u\|^2 + 2\|v\|^2")
     assert (found.status, found.suggestion) == ("suspect", "reverse the inequality")
 
 

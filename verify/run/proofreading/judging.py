@@ -111,9 +111,11 @@ def judge(written: Written, guess: Guess, deadline: float) -> Finding:
         assumed = generous.beyond(strict)
         holds = assumed and generous.is_proved(deadline)
         return Finding("needs_context", note=f"It holds if {assumed}." if holds else "")
-    if not plainness.could_be_a_slip(generous.link) or generous.holds_in_a_regime():
+    if not plainness.could_be_a_slip(generous.link):
         return Finding("needs_context")
     for edit, mended in sorted(_candidates(written, generous), key=_preference)[:_MOST_PROOFS]:
+        if not mended.margins.is_identity and generous.holds_in_a_regime():
+            break
         exact = _Reading(edit.result, guess, is_generous=False)
         is_exact = not exact.margins.fails and exact.is_proved(deadline)
         if is_exact or mended.is_proved(deadline):

@@ -29,7 +29,7 @@ def judge(left, relation, right):
         (EXPANSION, "eq", r"2\eta \l", r"2 \l"),
         (EXPANSION, "eq", r"\eta^2", r"\eta"),
         (EXPANSION, "eq", r"\|g_t\|", r"\|g_{t+1}\|"),
-        (EXPANSION, "le", r"\eta^2", r"\eta^3"),
+        (EXPANSION, "le", r"- 2\eta", r"- 3\eta"),
         (TELESCOPE, "eq", "a_T", "a_{T-1}"),
         (MEAN, "le", r"+ 2\mathbb", r"+ \mathbb"),
         ((r"\langle u, v \rangle", r"\|u\| \|v\|"), "le", r"\|v\|", r"\|v\|^2"),

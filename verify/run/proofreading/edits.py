@@ -14,7 +14,8 @@ from verify.language.reading.typed.letters import spelling
 from verify.language.reading.typed.scripts import Script, parts_of, taken_apart
 from verify.language.reading.typed.tokens import read_tokens
 
-# In the order in which they are offered, where several would do.
+# In the order in which they are offered, where several would do. To put in or take out a named
+# factor is to change its exponent.
 KINDS = ("sign", "direction", "factor", "exponent", "index")
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt", "psd": "nsd", "nsd": "psd"}
 _FACTORS = ("2", r"\frac{1}{2}", "4", "3", r"\frac{1}{4}")
@@ -138,7 +139,8 @@ class _Editor:
                 if has_numeral or (factor[0].isdigit() and first.kind == "FRACTION")
                 else " "
             )
-            yield _Change("factor", start, start, factor + joint, within)
+            kind = "factor" if factor in _FACTORS else "exponent"
+            yield _Change(kind, start, start, factor + joint, within)
         yield from self._parts(phrase, within)
 
     def _parts(self, phrase: Phrase, within: Phrase) -> Iterator[_Change]:
@@ -162,7 +164,7 @@ class _Editor:
         ):
             if factor.typed.strip("{} ") in self._scalars:
                 instead = "" if kind == "row" else "{1}" if kind == "fraction" else "1"
-                yield _Change("factor", factor.start, factor.end, instead, within)
+                yield _Change("exponent", factor.start, factor.end, instead, within)
         is_base = kind in {"NAME", "fence", "scripted"} or (
             kind == "group" and parts[0].text in "([⟨" and parts[0].text
         )

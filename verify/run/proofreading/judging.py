@@ -114,7 +114,9 @@ def judge(written: Written, guess: Guess, deadline: float) -> Finding:
     if not plainness.could_be_a_slip(generous.link):
         return Finding("needs_context")
     for edit, mended in sorted(_candidates(written, generous), key=_preference)[:_MOST_PROOFS]:
-        if not mended.margins.is_identity and generous.holds_in_a_regime():
+        # η² ≤ η is a hypothesis at work, even where one exponent would make it an identity.
+        is_evident = mended.margins.is_identity and edit.kind != "exponent"
+        if not is_evident and generous.holds_in_a_regime():
             break
         exact = _Reading(edit.result, guess, is_generous=False)
         is_exact = not exact.margins.fails and exact.is_proved(deadline)

@@ -20,7 +20,7 @@ from verify.language.reading.terms import TermReader
 from verify.language.reading.tokens import tokenize
 from verify.language.reading.typed import algebra, line
 from verify.language.reading.typed.binders import plain_name
-from verify.language.reading.typed.reach import bound_letter
+from verify.language.reading.typed.reach import bound_letters
 from verify.language.reading.typed.terms import pointing_at
 from verify.language.reading.typed.tokens import read_tokens
 from verify.language.statement import Statement
@@ -55,7 +55,7 @@ def read_statement(
     whole += [name for conditions in assumed for name in _declared_integers(conditions)]
     declared = names.names_in(*whole, *(name for part in assumed for name in _declared(part)))
     declared |= {use.key for use in uses if use.name.typed.startswith('"')}
-    bound = {bound_letter([token]) for tokens in lines for token in tokens if token.held}
+    bound = {letter for tokens in lines for token in tokens for letter in bound_letters([token])}
     symbols.refuse_second_meanings(uses, declared | (bound - names.CONSTANTS.keys()))
     symbols.refuse_families(
         uses,

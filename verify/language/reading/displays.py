@@ -12,21 +12,17 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from verify.language.reading.lexemes import Lexeme, lexemes
+from verify.language.reading.remarks import is_reason, may_be_a_condition
 
 _RELATIONS = {"relation", "loose", "other"}
 _JOINS = _RELATIONS | {"operator", "logic"}
 _LAYOUT = {"column", "wide"}
 _PARTING = {"stop", "words", "all", "logic", "gap"}
-_CONDITION = re.compile(
-    r"(?i)\b(if|for|when|whenever|where|provided|assuming|unless|otherwise|on the"
-    r"|with (high )?prob\w*|w\.\s?(h\.\s?)?p|a\.\s?s|almost|s\.\s?t|such that|given)\b|\\forall"
-)
-_REASON = re.compile(
-    r"(?i)\W*(by|since|because|using|use|from|via|due|see|as|def\w*|lemma|theorem)\b"
-)
 _RANGE = re.compile(r"(?i)\W*(for|if|when|whenever|with|as|s\.t|such that|subject to)\b")
+_BRACKET = re.compile(r"(\\[a-zA-Z]+\s*)?[(\[]")
 _IN_BRACKETS = re.compile(
-    r"(?s)(\\[a-zA-Z]+\s*)?[(\[]\s*(\\(text[a-z]*|mbox)\s*\{[^{}]*\}(?!\s*[_^(]).*|\\(because|eqref|[cC]?ref).*"
+    f"(?s){_BRACKET.pattern}"
+    r"\s*(\\(text[a-z]*|mbox)\s*\{[^{}]*\}(?!\s*[_^(]).*|\\(because|eqref|[cC]?ref).*"
     r"|[a-z]|[ivx]+|\*+|\\star|\\ast|[0-9.]+)[)\]][\s.,;]*"
 )
 _STANDARD = {"le": "≤", "ge": "≥", "lt": "<", "gt": ">", "eq": "=", "ne": "≠", "defined": "≔"}
@@ -70,6 +66,14 @@ def _content(row: Sequence[Lexeme]) -> list[Lexeme]:
     return [lexeme for lexeme in row if lexeme.kind not in _LAYOUT]
 
 
+def _first(row: Sequence[Lexeme], start: int = 0) -> Lexeme | None:
+    return next((row[k] for k in range(start, len(row)) if row[k].kind not in _LAYOUT), None)
+
+
+def _last(row: Sequence[Lexeme]) -> Lexeme:
+    return next(lexeme for lexeme in reversed(row) if lexeme.kind not in _LAYOUT)
+
+
 def _has_relation(row: Sequence[Lexeme]) -> bool:
     return any(lexeme.kind in _RELATIONS for lexeme in row)
 
@@ -102,34 +106,48 @@ class _Splitter:
     def _blank(self, start: int, end: int, instead: str = "") -> None:
         self._cleaned[start:end] = instead.ljust(end - start)
 
-    def _drop(self, remark: Sequence[Lexeme], *, is_reason: bool) -> None:
+    def _drop(self, remark: Sequence[Lexeme], *, is_remark: bool = True) -> None:
         span = Span(remark[0].start, remark[-1].end)
-        said = self._text[span.start : span.end]
-        is_explained = any(_REASON.match(lexeme.text) for lexeme in _content(remark)[:2])
-        if not is_reason or (_CONDITION.search(said) and not is_explained):
-            self._doubts.append(
-                (span, "This remark may be a condition, on which the relation depends.")
-            )
+        if not is_remark or may_be_a_condition(self._text[span.start : span.end]):
+            self._doubts.append((span, _MAY_BE_CONDITION))
         self._blank(*span)
 
     def _rows(self) -> Iterator[list[Lexeme]]:
         row: list[Lexeme] = []
         for lexeme in [*lexemes(self._text), Lexeme("row", len(self._text), len(self._text))]:
             if lexeme.kind in {"tag", "inter"}:
-                self._drop([lexeme], is_reason=True)
+                self._drop([lexeme])
             elif lexeme.kind in {"blank", "row"}:
                 self._blank(lexeme.start, lexeme.end)
             else:
                 row.append(lexeme)
+            if lexeme.label and may_be_a_condition(lexeme.label):
+                self._doubts.append((Span(lexeme.start, lexeme.end), _MAY_BE_CONDITION))
             if lexeme.kind in {"row", "inter"}:
                 content = _content(row)
                 if content and self._is_remark(content):
-                    self._drop(row, is_reason=True)
+                    self._drop(row)
                 elif content:
-                    yield row
+                    self._check_spaced_minus(row)
+                    yield self._without_leading_and(row)
                 elif row:
                     self._blank(row[0].start, row[-1].end)
                 row = []
+
+    def _check_spaced_minus(self, row: Sequence[Lexeme]) -> None:
+        """`a ≤ b \\quad −c ≤ d` may be one chain or two relations."""
+        signs = [k for k, lexeme in enumerate(row) if lexeme.kind in _RELATIONS]
+        for k in range(signs[0] + 2, signs[-1]) if signs else ():
+            is_spaced = row[k].text == "-" and row[k - 1].kind in _LAYOUT
+            if is_spaced and _last(row[:k]).kind == "operand":
+                self._unclear.append(Span(row[k].start, row[k].end))
+
+    def _without_leading_and(self, row: list[Lexeme]) -> list[Lexeme]:
+        first = _content(row)[0]
+        if first.kind != "words" or first.text.strip() != "and":
+            return row
+        self._blank(first.start, first.end)
+        return [lexeme for lexeme in row if lexeme is not first]
 
     def _is_remark(self, content: Sequence[Lexeme]) -> bool:
         """Words that give a reason, or a bracket that starts with words or a reference."""
@@ -138,18 +156,14 @@ class _Splitter:
         if first.kind == "words":
             is_alone = all(lexeme.kind in {"words", "stop"} for lexeme in content)
             is_marked = first.text == r"\because" or first.text.strip()[:1] in {"(", "["}
-            return bool(
-                is_marked
-                or _REASON.match(first.text)
-                or (is_alone and not _CONDITION.search(written))
-            )
+            return is_marked or is_alone or is_reason(first.text)
         is_bracket = all(lexeme.kind in {"operand", "stop"} for lexeme in content)
         return is_bracket and bool(_IN_BRACKETS.fullmatch(written))
 
     def _goes_on(
         self, line: Sequence[Lexeme], previous: Sequence[Lexeme], row: Sequence[Lexeme]
     ) -> bool:
-        first, last = _content(row)[0], _content(line)[-1]
+        first, last = _content(row)[0], _last(line)
         if last.kind in _JOINS or first.kind in _JOINS - {"operator"} or first.kind == "all":
             return True
         is_complete = _has_relation(line) and _has_relation(row)
@@ -169,7 +183,9 @@ class _Splitter:
             if not is_indented and not self._is_one_formula:
                 self._unclear.append(Span(first.start, first.end))
             return True
-        if not _has_relation(line) and _has_relation(row) and not self._is_one_formula:
+        # A row with no relation goes on with a product only if it is indented.
+        is_stray = _has_relation(row) if not _has_relation(line) else row[0] is first
+        if is_stray and not is_complete and not self._is_one_formula:
             self._unclear.append(Span(first.start, first.end))
         return not is_complete
 
@@ -190,22 +206,24 @@ class _Splitter:
         """A derivation that goes on in the next row is not ended by what stands beside this one."""
         aside = previous[self._aside_at(previous) :]
         if not aside or _content(row)[0].kind not in _RELATIONS | {"operator"}:
-            return self._without_reason(line)
+            return self._without_reason(line, len(line) - len(previous))
         content = [lexeme for lexeme in _content(aside) if lexeme.kind != "stop"]
-        is_reason = not content or self._is_remark(content)
-        if not is_reason and content[0].kind == "operand" and _has_relation(content):
+        is_remark = not content or self._is_remark(content)
+        if not is_remark and content[0].kind == "operand" and _has_relation(content):
             self._unclear.append(Span(row[0].start, _content(row)[0].end))
-        self._drop(aside, is_reason=is_reason)
+        self._drop(aside, is_remark=is_remark)
         return line[: len(line) - len(aside)]
 
-    def _without_reason(self, line: list[Lexeme]) -> list[Lexeme]:
-        for position, lexeme in enumerate(line):
-            is_apart = lexeme.kind == "words" or self._parts(line, position)
-            content = (
-                _content(line[position:]) if is_apart and _has_relation(line[:position]) else []
-            )
-            if content and self._is_remark(content):
-                self._drop(line[position:], is_reason=True)
+    def _without_reason(self, line: list[Lexeme], start: int = 0) -> list[Lexeme]:
+        relation = next(
+            (k for k, lexeme in enumerate(line) if lexeme.kind in _RELATIONS), len(line)
+        )
+        for position in range(max(start, relation + 1), len(line)):
+            is_apart = line[position].kind == "words" or self._parts(line, position)
+            first = _first(line, position) if is_apart else None
+            may_open = first and (first.kind == "words" or _BRACKET.match(self._text, first.start))
+            if may_open and self._is_remark(_content(line[position:])):
+                self._drop(line[position:])
                 return line[:position]
         return line
 
@@ -213,11 +231,11 @@ class _Splitter:
         """Whether this is a space or a column that parts two formulas."""
         if line[position].kind not in _LAYOUT or not position or line[position - 1].kind in _LAYOUT:
             return False
-        before, after = line[position - 1], _content(line[position:])
-        if not after or before.kind in _JOINS or after[0].kind in _JOINS - {"operator"}:
+        before, after = line[position - 1], _first(line, position)
+        if not after or before.kind in _JOINS or after.kind in _JOINS - {"operator"}:
             return False
-        if after[0].kind == "operator":
-            return after[0].text == "-" and before.kind == "stop"
+        if after.kind == "operator":
+            return after.text == "-" and before.kind == "stop"
         # At the start of a row that goes on with a product, it only indents.
         return "\\\\" not in self._text[before.end : line[position].start]
 
@@ -289,5 +307,6 @@ class _Splitter:
             yield Link(left, sign.text, Span(sign.start, sign.end), right, problem)
 
 
+_MAY_BE_CONDITION = "This remark may be a condition, on which the relation depends."
 _NO_MEANING = "This relation has no exact meaning."
 _UNCLEAR_ROW = "It is not clear whether this row goes on with the one before it."

@@ -5,6 +5,7 @@ the grammar cannot read does not keep its neighbours from being read.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -39,12 +40,12 @@ _PATTERNS = {
     "blank": rf"\\label\s*{BRACED}"
     rf"|\\(?:begin|end)\s*\{{(?:{_DISPLAYS})\*?\}}(?:\[[tcb]\])?(?:\{{\d\}})?"
     rf"|\\(?:MoveEqLeft|displaybreak)(?:\[[^]]*\])?|\\(?:[hv]?phantom|color|vspace\*?)\s*{BRACED}|[_^]\s*\{{\s*\}}|\{{\s*\}}(?!\s*[_^])"
-    rf"|\\stepcounter{BRACED}|\\addtocounter{BRACED}{BRACED}|\\footnote(?:text)?\s*{BRACED}|\$|\\[][()]|"
+    rf"|\\stepcounter{BRACED}|\\addtocounter{BRACED}{BRACED}|\$|\\[][()]|"
     + _commands(
         "nonumber notag qedhere qed displaystyle textstyle allowbreak numberthis "
         "square blacksquare Box footnotemark IEEEnonumber"
     ),
-    "tag": r"\\tag\*?\s*(?=\{)|\\(?:eq|leq)no(?![a-zA-Z]).*",
+    "tag": r"\\(?:tag\*?|footnote(?:text)?)\s*(?=\{)|\\(?:eq|leq)no(?![a-zA-Z]).*",
     "inter": r"\\(?:short)?intertext\s*(?=\{)",
     "wrapper": r"\\(?:lefteqn|shoveleft|shoveright|boxed|Aboxed|mathrel|mathclap)\s*\{",
     "stack": r"\\(?:stackrel|overset|underset)\s*",
@@ -70,13 +71,19 @@ _PATTERNS = {
 _LEXEME = re.compile(
     "|".join(f"(?P<{kind}>{p})" for kind, p in _PATTERNS.items()) + r"|\\[a-zA-Z]+|\\?.", re.DOTALL
 )
+_ANY_RELATION = re.compile(_RELATION)
+_UNDER_A_LABEL = {"relation", "loose", "other", "logic", "stack"}
 _STACKED = re.compile(r"\s*(\{)?\s*")
-_ANGLES = re.compile(r"<(?:(?!\\q?quad|\\\\|\\text)[^<>=&])*,(?:(?!\\q?quad|\\\\|\\text)[^<>=&])*>")
+_ANGLES = re.compile(
+    r"<(?:(?!\\q?quad|\\\\|\\text)[^<>=&,])*,(?:(?!\\q?quad|\\\\|\\text)[^<>=&])*>"
+)
 _NEW_ROW = re.compile(rf"\s*(?:\\nonumber|\\notag)?\s*(?:&\s*(?:{_RELATION})|(?:{_RELATION})\s*&)")
 _SYSTEM = re.compile(
     rf"(\\left\s*\\\{{)\s*\\begin\{{(?:{_WRAPPERS})\}}.*?(\\right\s*\.)", re.DOTALL
 )
-_EXTRA_WORDS = frozenset({"s.t", "st", "a.s", "w.p", "i.e", "e.g", "as", "by", "iff", "a.e"})
+_EXTRA_WORDS = frozenset(
+    {"s.t", "st", "a.s", "w.p", "i.e", "e.g", "as", "by", "iff", "a.e", "w.h.p"}
+)
 
 
 class Lexeme(NamedTuple):
@@ -85,31 +92,31 @@ class Lexeme(NamedTuple):
     end: int
     # A relation's standard name, or the text of words or of a tag.
     text: str = ""
+    # What is stacked on a relation.
+    label: str = ""
 
 
 def lexemes(text: str) -> list[Lexeme]:
     """A bracket with all that it holds is one operand, though rows and labels in it are blanks."""
     found: list[Lexeme] = []
     opened: list[str] = []
+    depths = Counter[str]()
     for lexeme in _flat(text):
-        in_brackets = all(
-            bracket[0] not in "{" and not bracket.startswith(r"\begin") for bracket in opened
-        )
+        in_brackets = not depths["{"] and not depths["environment"]
         if lexeme.kind == "row" and in_brackets and _NEW_ROW.match(text, lexeme.end):
             opened.clear()  # a bracket that its author never closed spoils one side only
-        is_inner = any(bracket.startswith(r"\begin") for bracket in opened)
-        if not opened or lexeme.kind in {"blank", "tag"}:
-            found.append(
-                lexeme._replace(kind="operand") if lexeme.kind in {"open", "close"} else lexeme
-            )
-        elif lexeme.kind in {"row", "column", "wide"} and not is_inner:
+        if lexeme.kind in {"blank", "tag"} or (not opened and lexeme.kind not in {"open", "close"}):
+            found.append(lexeme)
+        elif lexeme.kind in {"row", "column", "wide"} and not depths["environment"]:
             found.append(lexeme._replace(kind="blank"))
         else:
             found.append(lexeme._replace(kind="operand"))
         if lexeme.kind == "open":
-            opened.append(text[lexeme.start : lexeme.end])
+            is_environment = lexeme.text.startswith(r"\begin")
+            opened.append("environment" if is_environment else lexeme.text)
+            depths[opened[-1]] += 1
         elif lexeme.kind == "close" and opened:
-            opened.pop()
+            depths[opened.pop()] -= 1
     return found
 
 
@@ -122,12 +129,17 @@ def _flat(text: str) -> Iterator[Lexeme]:
     position = 0
     while match := _LEXEME.match(text, position):
         kind, start, position = match.lastgroup or "operand", match.start(), match.end()
-        said = match[0]
+        said, label = match[0], ""
         if start in blanks:
             kind, position = "blank", blanks[start]
         elif kind == "wrapper":
             closing = closing_brace(text, position - 1)
-            kind, blanks[closing] = "blank", closing + 1
+            # A box round a part of one side groups it, as braces do.
+            is_a_part = "boxed" in said and not _ANY_RELATION.search(text, position, closing)
+            if is_a_part:
+                kind, position = "operand", position - 1
+            else:
+                kind, blanks[closing] = "blank", closing + 1
         elif kind in {"tag", "inter", "words"} and text.startswith("{", position):
             closing = closing_brace(text, position)
             said, position = text[position + 1 : closing], min(closing + 1, len(text))
@@ -135,38 +147,34 @@ def _flat(text: str) -> Iterator[Lexeme]:
                 kind if kind != "words" or _is_prose(match[0], said, text[position:]) else "operand"
             )
         elif kind == "stack":
-            kind, position, said = _stacked(text, position, blanks)
+            kind, position, said, label = _stacked(text, position)
         elif kind == "relation" and (angles := _ANGLES.match(text, start)):
             kind, position = "operand", angles.end()
         elif kind == "relation":
             said = RELATIONS.get(said, "defined")
         if kind != "space":
-            yield Lexeme(kind, start, position, said)
+            yield Lexeme(kind, start, position, said, label)
 
 
-def _stacked(text: str, position: int, blanks: dict[int, int]) -> tuple[str, int, str]:
+def _stacked(text: str, position: int, depth: int = 0) -> tuple[str, int, str, str]:
     """A relation under a label is that relation, unless the label says `def` or `in law`."""
     is_braced = text.startswith("{", position)
-    label = _LEXEME.match(text, position)
-    after = closing_brace(text, position) + 1 if is_braced else label.end() if label else position
+    first = _LEXEME.match(text, position)
+    after = closing_brace(text, position) + 1 if is_braced else first.end() if first else position
     gap = _STACKED.match(text, after)
     sign = gap and _LEXEME.match(text, gap.end())
-    if (
-        not gap
-        or not sign
-        or sign.lastgroup not in {"relation", "loose", "other", "logic", "stack"}
-    ):
-        return "operand", position, ""
-    kind, end, said = sign.lastgroup, sign.end(), RELATIONS.get(sign[0], "defined")
+    if not gap or not sign or sign.lastgroup not in _UNDER_A_LABEL or depth > 2:
+        return "operand", position, "", ""
+    kind, end, said, inner = sign.lastgroup, sign.end(), RELATIONS.get(sign[0], "defined"), ""
     if kind == "stack":
-        kind, end, said = _stacked(text, end, blanks)
+        kind, end, said, inner = _stacked(text, end, depth + 1)
     end = min(closing_brace(text, gap.start(1)) + 1, len(text)) if gap[1] else end
     words = re.sub(r"\\(?:text|math|script|tiny|rm|mbox)[a-z]*|[\s{}.]", "", text[position:after])
     if re.fullmatch(r"(?i)def(?:inition)?|\\Delta|\\triangle", words):
         said = "defined"
-    elif re.fullmatch(r"[dDpP]|law|as|iid|\?|!|\\?cal[DL]", words):
+    elif re.fullmatch(r"[dDpP]|law|as|iid|\?|!|\\?cal[DL]|\\(?:cdot|sim|approx)|[-+×]", words):
         kind = "loose"
-    return kind, end, said
+    return kind, end, said, f"{text[position:after]} {inner}"
 
 
 def _is_prose(command: str, said: str, after: str) -> bool:

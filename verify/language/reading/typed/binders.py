@@ -1,6 +1,7 @@
 """The range that is written under a ∑, a ∏ or a sup."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from verify.language.operators.leaves import ONE
@@ -65,11 +66,8 @@ def whole_range(
     if signs == ["eq"] and _counts_up([sides[1], *rest]):
         return name, end(sides[1]), end(rest[-1])
     if signs == ["in"] and not rest and sides[1].kind == "group":
-        opening, members = sides[1].parts[0].text, listed(sides[1])
-        if opening == "[" and len(members) == 1:
-            return name, ONE, end(inside(sides[1]))
-        if opening == r"\{" and _counts_up(members):
-            return name, end(members[0]), end(members[-1])
+        ends = counted_set(reader, sides[1])
+        return (name, *ends) if ends else None
     if len(signs) == 2 and set(signs) <= {"le", "lt"} and not rest:
         low, high = end(sides[0]), end(sides[2])
         return (
@@ -80,17 +78,45 @@ def whole_range(
     return None
 
 
+def counted_set(reader: TypedReader, group: Phrase) -> tuple[Node, Node] | None:
+    """The ends of [n], or of {1, …, n}."""
+    opening, members = group.parts[0].text, listed(group)
+    if opening == "[" and len(members) == 1:
+        return ONE, algebra.integer(reader.operand(inside(group)))
+    if opening == r"\{" and _counts_up(members):
+        low, high = (algebra.integer(reader.operand(end)) for end in (members[0], members[-1]))
+        return low, high
+    return None
+
+
+def endless_range(reader: TypedReader, conditions: Phrase) -> Node | None:
+    """The 0 of t = 0, 1, 2, …"""
+    first, *rest = conditions.parts[::2]
+    is_equation = first.kind == "chain" and [sign.text for sign in first.parts[1::2]] == ["eq"]
+    if (
+        is_equation
+        and rest[1:]
+        and rest[-1].text == "…"
+        and _is_a_run([first.parts[2], *rest[:-1]])
+    ):
+        return reader.operand(first.parts[2])
+    return None
+
+
 def _counts_up(items: Sequence[Phrase]) -> bool:
     """As 1, …, n and 0, 1, 2, …, n do."""
-    texts = [item.text for item in items[:-2]]
-    is_listed = all(
-        text.isdigit() and int(text) == int(texts[0]) + k for k, text in enumerate(texts)
-    )
-    return len(items) >= 3 and items[-2].text == "…" and (len(texts) == 1 or is_listed)
+    return len(items) >= 3 and items[-2].text == "…" and (len(items) == 3 or _is_a_run(items[:-2]))
+
+
+def _is_a_run(items: Sequence[Phrase]) -> bool:
+    numbers = [int(item.text) for item in items if item.text.isdecimal() and len(item.text) < 9]
+    return len(numbers) == len(items) and all(b == a + 1 for a, b in pairwise(numbers))
 
 
 def check_last_factor(binder: Binder, body: Node, variable: Node) -> None:
     """In ∏ₖ (1 − ηₖ) x₀, nobody means x₀ to be a factor of each term."""
-    has_tail = body.op == "mul" and binder.body.kind in {"row", "product"}
-    if has_tail and variable in body.free and variable not in body.args[1].free:
+    is_product = binder.op == "product"
+    has_tail = body.op == "mul" or (is_product and body.op == "div")
+    is_open = has_tail and binder.body.kind in {"row", "product"}
+    if is_open and variable not in body.args[1].free and (is_product or variable in body.free):
         raise binder.phrase.error("It is not clear where this ends. Put it in brackets.")

@@ -12,24 +12,37 @@ from verify.language.syntax.node import Node, make
 if TYPE_CHECKING:
     from verify.language.reading.typed.terms import TypedReader
 
-_CASE = re.compile(
-    r"(?P<value>[^&]+?)(?:[\s,;]|\\[,; ])*&(?:\s|\\[,; ]|\\q?quad)*"
-    r"(?:\\(?:text[a-z]*|mbox|mathrm)\s*\{\s*(?:(?P<last>otherwise|else|o\.w)|if|for|when)\.?\s*\})?"
-    r"(?P<test>[^&]*?)[\s,.;]*(?:\\\\(?:\[[^]]*\])?\s*|$)"
+_ROW_END = re.compile(r"\\\\(?:\[[^][]*\])?")
+_TEST = re.compile(
+    r"(?:\s|\\[,; ]|\\q?quad)*+"
+    r"(?:\\(?:text[a-z]*|mbox|mathrm)\s*\{\s*(?:(?P<last>otherwise|else|o\.w)|if|for|when)[.,]?\s*\})?"
 )
+_FORM = "Cases are read as `value & \\text{if } test`, ending with otherwise."
 
 
 def read_cases(reader: TypedReader, token: Phrase) -> Node:
-    held, position, rows = token.held or Folded("", ()), 0, []
-    while row := _CASE.match(held.text, position):
-        rows.append(row)
-        position = row.end()
-    if held.text[position:].strip() or not rows or not rows[-1]["last"]:
-        raise token.error("Cases are read as `value & \\text{if } test`, ending with otherwise.")
-    value = reader.value_in(token.source, held.part(*rows[-1].span("value")))
-    for row in reversed(rows[:-1]):
-        test = reader.event(reader.phrase_in(token.source, held.part(*row.span("test"))))
-        value = make(
-            "where", test, reader.value_in(token.source, held.part(*row.span("value"))), value
-        )
+    held = token.held or Folded("", ())
+    cuts = [0, *(at for end in _ROW_END.finditer(held.text) for at in end.span()), len(held.text)]
+    rows = [held.part(start, end) for start, end in zip(cuts[::2], cuts[1::2], strict=True)]
+    cases = [_case(row, token) for row in rows if row.text.strip()]
+    if not cases or cases[-1][1] is not None:
+        raise token.error(_FORM)
+    value = reader.value_in(token.source, cases[-1][0])
+    for result, test in reversed(cases[:-1]):
+        if test is None:
+            raise token.error(_FORM)
+        holds = reader.event(reader.phrase_in(token.source, test))
+        value = make("where", holds, reader.value_in(token.source, result), value)
     return value
+
+
+def _case(row: Folded, token: Phrase) -> tuple[Folded, Folded | None]:
+    """Its value, and its test unless that is `otherwise`."""
+    column = row.text.find("&")
+    opening = _TEST.match(row.text, column + 1)
+    if row.text.count("&") != 1 or not opening:
+        raise token.error(_FORM)
+    test = row.part(opening.end())
+    if opening["last"] and test.text.strip(" \n\t\\,.;"):
+        raise token.error(_FORM)
+    return row.part(0, column), None if opening["last"] else test

@@ -14,7 +14,7 @@ from verify.language.reading.syntax import parse
 from verify.language.reading.typed import letters
 from verify.language.reading.typed.scripts import Script, Scripted, name_of, taken_apart
 from verify.language.reading.typed.tokens import read_tokens
-from verify.language.syntax.node import Node, number, walk
+from verify.language.syntax.node import Node, Shape, make, number, walk
 from verify.language.syntax.record import Sort
 from verify.language.typesetting import atoms
 from verify.language.typesetting.boxes import latex
@@ -23,7 +23,7 @@ Meaning: TypeAlias = Node | Callable[..., Any]
 # In `names=`, it stands for an index, as in "x_#".
 HOLE = "#"
 PLAIN_NORM, DUAL_NORM = "‖·‖", "‖·‖_*"
-_INDEXED = {Sort.SEQUENCE, Sort.FUNCTIONS}
+INDEXED = {Sort.SEQUENCE, Sort.FUNCTIONS}
 _MOST_SCRIPTS = 6
 
 
@@ -33,6 +33,9 @@ class Found(NamedTuple):
     holes: tuple[Script, ...]
     below: tuple[Script, ...]
     above: tuple[Script, ...]
+
+    def has_sort(self, *sorts: Sort) -> bool:
+        return isinstance(self.meaning, Node) and self.meaning.sort in sorts
 
 
 class _Everything:
@@ -150,6 +153,14 @@ class Declarations:
         ]
         return variables[0] if len(variables) == 1 else None
 
+    def shape_of_terms(self, key: str) -> "Shape | None":
+        """If just this name is that of a sequence."""
+        found = self._meanings.get(key) or self._alike.get(_loose(key), [])
+        shapes = {
+            make("at", m, 0).shape for m in found if isinstance(m, Node) and m.sort is Sort.SEQUENCE
+        }
+        return shapes.pop() if len(shapes) == 1 else None
+
     def find(self, symbol: Scripted) -> Found | None:
         """The longest declared name that the symbol starts with."""
         if len(symbol.below) + len(symbol.above) > _MOST_SCRIPTS:
@@ -205,7 +216,7 @@ def _chosen(
     meanings: list[Meaning], is_lowered: bool, is_indexed: bool, symbol: Scripted
 ) -> Meaning:
     """A sequence and a vector may share a name, where the index tells them apart."""
-    sequences = [m for m in meanings if isinstance(m, Node) and m.sort in _INDEXED]
+    sequences = [m for m in meanings if isinstance(m, Node) and m.sort in INDEXED]
     others = [m for m in meanings if m not in sequences]
     fitting = (
         meanings
@@ -223,7 +234,7 @@ def _is_another_term(first: Found, other: Found) -> bool:
         other.meaning,
         [s for s in (*other.below, *other.above) if s not in (*first.below, *first.above)],
     )
-    if not isinstance(sequence, Node) or sequence.sort not in _INDEXED or len(extra) != 1:
+    if not isinstance(sequence, Node) or sequence.sort not in INDEXED or len(extra) != 1:
         return False
     if sequence.op != "state":
         return extra[0].text.isdigit()

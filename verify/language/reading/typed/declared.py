@@ -1,29 +1,30 @@
 """Reading a formula whose names are declared. Types decide each script, and nothing is guessed."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from verify.language.authoring.expressions import Expression, unwrap
-from verify.language.authoring.sets import member
-from verify.language.errors import StatementError
-from verify.language.operators.leaves import ONE, ZERO
-from verify.language.reading import sets
+from verify.language.operators.chance import OUTCOME
+from verify.language.reading.ambiguities import inside
 from verify.language.reading.source import Phrase
-from verify.language.reading.typed import algebra, notations, ranges
-from verify.language.reading.typed.declarations import DUAL_NORM, PLAIN_NORM, Declarations, Found
+from verify.language.reading.terms import listed
+from verify.language.reading.typed import algebra, entries, memberships, norms, notations, ranges
+from verify.language.reading.typed.declarations import INDEXED, Declarations, Found
+from verify.language.reading.typed.means import UNCLEAR_MEAN
 from verify.language.reading.typed.scripts import (
     TRANSPOSED,
     Script,
     Scripted,
+    bracket_of,
     is_bracket,
     name_of,
 )
 from verify.language.reading.typed.terms import Factor, TypedReader, pointing_at
+from verify.language.reading.typed.variables import Bound
 from verify.language.syntax.node import Node, make
 from verify.language.syntax.record import Sort
-from verify.language.syntax.shapes import class_of, is_norm
-
-_INDEXED = {Sort.SEQUENCE, Sort.FUNCTIONS}
+from verify.language.syntax.shapes import class_of
 
 
 @dataclass(frozen=True)
@@ -37,11 +38,35 @@ class Customs:
 
 
 class DeclaredReader(TypedReader):
+    has_scalar_norms = True
+
     def __init__(self, declarations: Declarations, customs: Customs) -> None:
         super().__init__()
         self.declarations, self.customs, self.entrywise = declarations, customs, customs.is_ours
         # The ends of each running index, or None for one that runs over a vector's entries.
         self.ends: dict[Node, tuple[Node, Node] | None] = {}
+        # Indices with no range that were taken for positions as they are.
+        self.free_positions: set[Node] = set()
+        # Means in round brackets, which may also be the first factor of a longer one.
+        self.open_means: dict[Node, Phrase] = {}
+
+    @contextmanager
+    def ranging(self, bounds: Sequence[Bound]) -> Iterator[None]:
+        outside, hidden = self.ends, {bound.variable for bound in bounds}
+        self.ends = {index: ends for index, ends in outside.items() if index not in hidden}
+        self.ends |= {bound.variable: bound.ends for bound in bounds if bound.ends}
+        try:
+            with self.binding({bound.name: bound.variable for bound in bounds}):
+                yield
+        finally:
+            self.ends = outside
+
+    @contextmanager
+    def picking(self, name: str, index: Node) -> Iterator[None]:
+        """With an index that runs over a vector's entries."""
+        with self.ranging([Bound(name, index)]):
+            self.ends[index] = None
+            yield
 
     def governed(self, binder: Phrase) -> Node:
         return ranges.governed(self, binder)
@@ -50,20 +75,45 @@ class DeclaredReader(TypedReader):
         with pointing_at(row[0]):
             return notations.inverted(self, row) or super()._next_factor(row)
 
+    def _multiply(self, factors: Sequence[Node]) -> Node:
+        for position, factor in enumerate(factors[:-1]):
+            self._check_open_mean(factor, factors[position + 1 :])
+        return super()._multiply(factors)
+
+    def _divide(self, top: Node, bottom: Node) -> Node:
+        self._check_open_mean(top, [bottom])
+        return super()._divide(top, bottom)
+
+    def _check_open_mean(self, factor: Node, later: Sequence[Node]) -> None:
+        """In 𝔼(X − a)Y, the mean may or may not take in Y."""
+        while factor.op in {"mul", "neg"}:
+            factor = factor.args[-1]
+        if factor in self.open_means and any(OUTCOME in other.free for other in later):
+            raise self.open_means[factor].error(UNCLEAR_MEAN)
+
     def look_up(self, symbol: Scripted) -> Found | None:
         base, below, above, _ = symbol
         marks = [script.text for script in above if script.is_mark]
         for low, high in ((len(below), len(marks)), (0, len(marks)), (len(below), 0), (0, 0)):
             key = name_of(base.text, [script.text for script in below[:low]], marks[:high])
-            # A bound t does not hide t' or t_0.
-            is_whole = (low, high) == (len(below), len(marks))
-            if key in self.bound and (is_whole or not self._is_longer(symbol)):
-                return Found(self.bound[key], (), below[low:], above[high:])
+            if key in self.bound:
+                own = Found(self.bound[key], (), below[low:], above[high:])
+                if not self._is_another_name(symbol, own):
+                    return own
         return self.declarations.find(symbol)
 
-    def _is_longer(self, symbol: Scripted) -> bool:
-        found = self.declarations.find(symbol)
-        return found is not None and (found.below, found.above) != (symbol.below, symbol.above)
+    def _is_another_name(self, symbol: Scripted, own: Found) -> bool:
+        """A bound x hides neither x′ and x₀ nor the terms of a sequence x."""
+        indices = [s for s in own.above if s.sign == "^" and s.text not in {TRANSPOSED, "T", "2"}]
+        found = self.declarations.find(symbol) if own.below or indices else None
+        if found is None:
+            return False
+        if len(found.below) + len(found.above) < len(own.below) + len(own.above):
+            return True
+        is_term = found.has_sort(*INDEXED) and not (indices and indices[0].is_mark)
+        if is_term and not own.below and not self.declarations.shape_of_terms(symbol.stem):
+            raise symbol.phrase.error("This may be a term or a power. Rename the bound variable.")
+        return is_term
 
     def named(self, symbol: Scripted, later: Sequence[Phrase]) -> Factor:
         found = self.look_up(symbol)
@@ -73,38 +123,48 @@ class DeclaredReader(TypedReader):
         if found is None:
             return self.undeclared(symbol, later), 0
         value, below, above = self.resolved(found, symbol, later)
-        if isinstance(value, Node) and value.sort not in {Sort.FUNCTION, *_INDEXED}:
-            if (
-                value.shape
-                and not below
-                and not above
-                and later
-                and not symbol.phrase.source.is_latex
-                and is_bracket(later[0], "[")
-                and not later[0].spaced
-            ):
-                return self._at(value, later), 1
+        if isinstance(value, Node) and value.sort not in {Sort.FUNCTION, *INDEXED}:
+            if value.shape and not below and not above and later and _holds_positions(later[0]):
+                return self._entry_in_bracket(value, later), 1
+            if later and is_bracket(later[0]) and inside(bracket_of(later[0])).kind == "NAME":
+                raise symbol.phrase.through(later[0]).error(
+                    f"{symbol.phrase.typed} is not declared a function or a sequence. "
+                    "Write a subscript for an entry, or \\cdot for a product."
+                )
             return self.raised(self.entry(value, below) if below else value, above, later), 0
         if not later or not is_bracket(later[0], "(["):
             if below or above or not isinstance(value, Node):
-                raise symbol.phrase.error(f"{symbol.phrase.typed} needs an argument in brackets.")
+                raise symbol.phrase.error(
+                    f"{symbol.phrase.typed} needs an argument in brackets. "
+                    "If it is a value of its own, give it in names=."
+                )
             return value, 0
-        if isinstance(value, Node) and value.sort in _INDEXED:
+        if isinstance(value, Node) and value.sort in INDEXED:
             return self._at(value, later), 1
-        primes = [script for script in above if script.text == "'"]
-        if below or len(primes) < len(above) or len(primes) > 2:
+        result = self._applied_to(
+            value, symbol._replace(below=(*below,), above=(*above,)), later[0]
+        )
+        return self.after_call(result, later[0], later[1:]), 1
+
+    def _applied_to(self, function: object, symbol: Scripted, bracket: Phrase) -> Node:
+        """f(x), f′(x) or f″(x). The symbol has only the scripts that are no part of its name."""
+        primes = [script for script in symbol.above if script.text == "'"]
+        is_derivable = isinstance(function, Node) and len(primes) <= 2
+        if symbol.below or len(primes) < len(symbol.above) or (primes and not is_derivable):
             raise symbol.phrase.error(
                 "This script has no meaning on a function. Declare the whole name."
             )
-        arguments = self.arguments(later[0])
-        if primes and isinstance(value, Node):
-            op = "grad" if len(primes) == 1 else "hessian"
-            result = notations.derivative(
-                op, value, arguments, is_subgradient=class_of(value) == "convex"
-            )
-        else:
-            result = _called(value, arguments, symbol)
-        return self.after_call(result, later[0], later[1:]), 1
+        arguments = self.arguments(bracket)
+        if not primes or not isinstance(function, Node):
+            return _called(function, arguments, symbol)
+        op, is_subgradient = "hessian" if primes[1:] else "grad", class_of(function) == "convex"
+        return notations.derivative(op, function, arguments, is_subgradient=is_subgradient)
+
+    def _entry_in_bracket(self, value: Node, later: Sequence[Phrase]) -> Node:
+        if not later[0].source.is_latex:
+            return self._at(value, later)
+        picked = entries.picked(self, value, self.arguments(later[0]))
+        return self.after_call(picked, later[0], later[1:])
 
     def undeclared(self, symbol: Scripted, later: Sequence[Phrase]) -> Node:
         raise self.declarations.undeclared(symbol)
@@ -122,9 +182,9 @@ class DeclaredReader(TypedReader):
         value, holes, below, above = found
         if holes and not isinstance(value, Node):
             return _called(value, [self.script(hole) for hole in holes], symbol), below, above
-        if holes[1:] or (holes and isinstance(value, Node) and value.sort not in _INDEXED):
+        if holes[1:] or (holes and isinstance(value, Node) and value.sort not in INDEXED):
             raise symbol.phrase.error("In names=, a name with # needs a sequence or a function.")
-        if not isinstance(value, Node) or value.sort not in _INDEXED:
+        if not isinstance(value, Node) or value.sort not in INDEXED:
             return value, below, above
         position = holes[0] if holes else _index_among(value, below, above, symbol)
         if position is None:
@@ -137,101 +197,31 @@ class DeclaredReader(TypedReader):
         )
 
     def entry(self, value: Node, positions: Sequence[Script]) -> Node:
-        if len(positions) == 1 and value.shape[1:] and len(positions[0].pieces) == 2:
-            (both,) = positions
-            places = [
-                self.operand(part)
-                for part in self.phrase_in(both.token.source, both.held).parts[0].parts
-            ]
-        else:
-            places = [self.script(position) for position in positions]
+        if positions[0].text in {"+", "-"}:
+            raise positions[0].token.error("For a positive part write (x)_+ or \\max(x, 0).")
+        places = entries.places_in(self, value, positions)
         with pointing_at(positions[0].token):
-            if len(places) != len(value.shape) or algebra.is_marked(value):
-                raise StatementError(
-                    f"{value} has no such subscript. If this is a name, declare it."
-                )
-            picked = Expression(value)
-            for place, length in zip(places, value.shape, strict=True):
-                picked = picked[Expression(self.position(algebra.integer(place), length))]
-        return picked.node
+            return entries.picked(self, value, places)
 
     def position(self, place: Node, length: Node) -> Node:
-        """A written position, counted from 0 as the language does."""
-        first = self.customs.first_entry
-        ends = self.ends.get(place, (None, None))
-        if ends is None or ends[0] is ZERO:
-            return place
-        if ends == (ONE, length):
-            return place - 1
-        is_bound = any(own in self.ends for own in place.free)
-        if first is None and (place is ZERO or (place.free and not is_bound)):
-            return place
-        if first is None:
-            raise StatementError(
-                "entries may be counted from 0 or from 1. Give first_entry=0 or first_entry=1."
-            )
-        return algebra.shifted(place, first)
+        return entries.position(self, place, length)
 
     def norm(self, value: Node, kind: Sequence[Script], fence: Phrase) -> Node:
-        stars = [script for script in kind if script.text == "*"]
-        others = [script for script in kind if script not in stars]
-        key = PLAIN_NORM + "".join(f"_{script.text}" for script in kind)
-        given = self.declarations.given(key)
-        if (
-            given is None
-            and key == DUAL_NORM
-            and isinstance(own := self.declarations.given(PLAIN_NORM), Node)
-        ):
-            given = make("dual", own)
-        if given is not None and len(value.shape) == 1:
-            return unwrap(given(Expression(value))) if not isinstance(given, Node) else given(value)
-        abstract = [node for node in self.declarations.nodes() if node.domain == "norm"]
-        if not others and len(value.shape) == 1 and (stars or abstract):
-            raise fence.error(
-                'Say which norm this is, as in names={r"\\|\\cdot\\|": N}, or give it a subscript.'
-            )
-        if (
-            not value.shape
-            and not others
-            and not algebra.is_marked(value)
-            and self.has_scalar_norms
-        ):
-            return abs(value)
-        if (
-            not stars
-            and not (others and self._is_declared(others[0]))
-            and (usual := self.usual_norm(value, kind))
-        ):
-            return usual
-        weight = self.script(others[0]) if len(others) == 1 else None
-        if weight is not None and is_norm(weight) and len(stars) <= 1:
-            return (make("dual", weight) if stars else weight)(value)
-        if weight is not None and weight.shape[1:] and not stars:
-            return make("sqrt", make("inner", value, weight @ value))
-        raise fence.error("A norm's subscript is a number from 1, ∞, F, op, a matrix or a norm.")
-
-    has_scalar_norms = True
-
-    def _is_declared(self, script: Script) -> bool:
-        return script.text in self.declarations.stems and any(
-            node.op == "variable" and node.name == script.text and (node.shape[1:] or is_norm(node))
-            for node in self.declarations.nodes()
-        )
+        return norms.read(self, value, kind, fence)
 
     def membership(self, point: Phrase, region: Phrase) -> list[Node] | None:
-        if region.kind == "SET":
-            value = self.read(point)
-            return (
-                ranges.in_space(self, value, region)
-                if value.shape or sets.sizes_of(region)
-                else None
-            )
-        if region.kind in {"group", "union", "KIND"}:
-            return None
         with pointing_at(point.through(region)):
-            if (said := notations.in_image(self, self.read(point), region)) is not None:
-                return [said]
-            return [member(Expression(self.read(point)), Expression(self.read(region))).node]
+            return memberships.read(self, point, region)
+
+
+def _holds_positions(bracket: Phrase) -> bool:
+    """u[i] or A[i, j]. In LaTeX, A[u − v] is a product."""
+    if not is_bracket(bracket, "["):
+        return False
+    if not bracket.source.is_latex:
+        return not bracket.spaced
+    items = listed(bracket_of(bracket))
+    return bool(items[1:]) or items[0].kind in {"NAME", "NUMBER"}
 
 
 def _called(function: object, arguments: Sequence[Node], symbol: Scripted) -> Node:
@@ -258,7 +248,13 @@ def _index_among(
         raise symbol.phrase.error(
             'Either script may number the term. Say which, as in names={"x^#": x}.'
         )
-    if not below and is_power and upper[0].text != "T" and not sequence.shape:
+    # Only a vector has no powers, and only for a number is a raised T no transpose.
+    if (
+        not below
+        and is_power
+        and len(sequence.shape) != 1
+        and (sequence.shape or upper[0].text != "T")
+    ):
         raise symbol.phrase.error(
             'This may be a term or a power. For a term, give names={"a^#": a}.'
         )

@@ -77,12 +77,18 @@ _WORD = re.compile(r"[^\W\d_][\w.-]+")
 
 def closing_brace(text: str, opening: int) -> int:
     """The position of its partner, or the length of the text if it has none."""
-    depth = 0
-    for brace in _BRACES.finditer(text, opening):
-        depth += {"{": 1, "}": -1}.get(brace[0], 0)
-        if not depth:
-            return brace.start()
-    return len(text)
+    return _partners(text).get(opening, len(text))
+
+
+@lru_cache(maxsize=64)
+def _partners(text: str) -> dict[int, int]:
+    partners, opened = {}, []
+    for brace in _BRACES.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            partners[opened.pop()] = brace.start()
+    return partners
 
 
 def past_layout(text: str, position: int) -> int:

@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 
 from verify.language.authoring.expressions import Expression
+from verify.language.errors import StatementError
+from verify.language.operators.leaves import ZERO
 from verify.language.reading import sets
 from verify.language.reading.characters import fold
 from verify.language.reading.conditions import Condition, certain
 from verify.language.reading.names import CONSTANTS, Use, identity, uses_in
 from verify.language.reading.source import Phrase
+from verify.language.reading.typed import algebra
 from verify.language.reading.typed.binders import plain_name
-from verify.language.reading.typed.declarations import Declarations
+from verify.language.reading.typed.declarations import Declarations, Found
 from verify.language.reading.typed.declared import Customs, DeclaredReader
 from verify.language.reading.typed.notations import CALLS
 from verify.language.reading.typed.scripts import Scripted, name_of
 from verify.language.reading.vocabulary import FUNCTIONS
-from verify.language.syntax.node import Node, number, variable
+from verify.language.syntax.node import Node, number, variable, walk
 
 _MEMBERSHIP = re.compile(
     rf"(?<![\s)])\s*(?:\\in|∈|(?<![a-zA-Z\\])in)\s*(?P<set>{sets.SYMBOL.pattern})".replace(
@@ -71,6 +74,7 @@ class LineReader(DeclaredReader):
                         f"{name} is already declared in another space."
                     )
                 shaped |= {size.name: size for size in sizes if size.op == "variable"}
+        self._shaped = {identity(name): node for name, node in shaped.items() if node.shape}
         self._integers = {identity(plain_name(name) or "") for name in integers}
         self._scalars = {
             key: variable(key, "integer" if key in self._integers else "real")
@@ -79,6 +83,32 @@ class LineReader(DeclaredReader):
         namespace = {name: Expression(node) for name, node in (self._scalars | shaped).items()}
         super().__init__(Declarations([namespace]), Customs(is_ours=False))
 
+    def look_up(self, symbol: Scripted) -> Found | None:
+        """x0 is x_0."""
+        if symbol.stem[-1].isdigit() and (own := self._shaped.get(identity(symbol.stem))):
+            return Found(own, (), symbol.below, symbol.above)
+        return super().look_up(symbol)
+
+    def position(self, place: Node, length: Node) -> Node:
+        """Subscripts count from 1, unless a sum's range shows otherwise."""
+        if place in self.ends and self.ends[place] is None:
+            return place
+        starts = {ends[0] for own in place.free if (ends := self.ends.get(own))}
+        is_free = any(own not in self.ends and own.domain != "dimension" for own in place.free)
+        if is_free or place is ZERO:
+            raise StatementError(
+                "a subscript is a number from 1, a size or the index of a sum. "
+                "To bound every entry of x, write x >= 0."
+            )
+        return place if place in self.ends and starts == {ZERO} else algebra.shifted(place, 1)
+
+    def related(self, left: Node, relation: str, right: Node) -> Node:
+        products = (node for node in walk(left, right) if node.op == "mul")
+        is_entrywise = any(all(arg.shape for arg in node.args) for node in products)
+        if is_entrywise and left.shape != right.shape:
+            raise StatementError("this multiplies vectors entry by entry. Did you mean <x, y>?")
+        return super().related(left, relation, right)
+
     def undeclared(self, symbol: Scripted, later: Sequence[Phrase]) -> Node:
         base, below, above, phrase = symbol
         marks = [script for script in above if script.is_mark]
@@ -86,7 +116,12 @@ class LineReader(DeclaredReader):
             piece in self.bound for script in below for piece in script.pieces
         ):
             raise phrase.error(f"Declare {base.typed} as a vector, as in {base.typed} in R^n.")
+        if any(script.text in {"+", "-"} for script in (*below, *above)):
+            raise phrase.error("For a positive part write (x)_+ or max(x, 0).")
         name = name_of(base.text, [script.text for script in below], [mark.text for mark in marks])
+        stem, _, index = identity(name).partition("_")
+        if index and stem in self._shaped:
+            raise phrase.error(f"For an entry of {stem}, write {stem}_{index}. Or rename this.")
         own = variable(name, "integer" if identity(name) in self._integers else "real")
         value = self._scalars.setdefault(identity(name), own)
         if later and any(script.text == "T" for script in above) and "T" not in self._integers:

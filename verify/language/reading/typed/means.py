@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 from verify.language.authoring import randomness
 from verify.language.authoring.expressions import Expression, unwrap
 from verify.language.operators.leaves import ZERO
+from verify.language.reading.ambiguities import check_partners, inside
 from verify.language.reading.source import Phrase
 from verify.language.reading.typed import algebra
 from verify.language.reading.typed.declarations import HOLE
 from verify.language.reading.typed.scripts import (
+    TRANSPOSED,
     Script,
     Scripted,
     bracket_of,
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 MEANS = {"𝔼": randomness.expectation, "ℙ": randomness.probability}
 
 MEANS |= dict.fromkeys(["Var", "var", "𝕍"], randomness.variance)
+_COMMANDS = {"𝔼": r"\mathbb{E}", "ℙ": r"\mathbb{P}", "ℱ": r"\mathcal{F}"}
+UNCLEAR_MEAN = "It is not clear what the mean is of. Put that in square brackets."
 
 
 def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> Factor:
@@ -44,7 +48,22 @@ def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> F
     before = _step(reader, *conditions[0]) if conditions else None
     subject = reader.event(body) if stem == "ℙ" else algebra.settled(reader.read(body.parts[0]))
     value = MEANS[stem](Expression(subject), before=before).node
+    if stem == "𝔼":
+        _check_bracket(reader, value, later[0])
     return reader.after_call(value, later[0], later[1:]), 1
+
+
+def _check_bracket(reader: DeclaredReader, value: Node, call: Phrase) -> None:
+    """Many papers write 𝔼[X − a]² for the mean of a square. The language does not."""
+    group = bracket_of(call)
+    if group.parts[0].text == "(":
+        reader.open_means[value] = call
+    is_squared = any(script.text != TRANSPOSED for script in taken_apart(call).above)
+    if is_squared and inside(group).kind == "sum" and not reader.customs.is_ours:
+        raise call.error(
+            "The power may be inside the mean or outside. Write \\mathbb{E}[(...)^2] or "
+            "(\\mathbb{E}[...])^2."
+        )
 
 
 def split_mean(symbol: Scripted, later: Sequence[Phrase]) -> tuple[Phrase, Phrase | None]:
@@ -57,7 +76,8 @@ def split_mean(symbol: Scripted, later: Sequence[Phrase]) -> tuple[Phrase, Phras
         )
     is_open = call.above or (later[1:] and is_bracket(later[1]))
     if symbol.stem == "𝔼" and group.parts[0].text == "(" and is_open:
-        raise later[0].error("It is not clear what the mean is of. Put that in square brackets.")
+        raise later[0].error(UNCLEAR_MEAN)
+    check_partners(group)
     parts = group.parts[1].parts
     bar = next(
         (k for k, part in enumerate(parts) if (part.kind, part.text) == ("JOIN", "given")),
@@ -79,7 +99,7 @@ def _step(reader: DeclaredReader, stem: str, script: Script) -> Expression | Non
         return Expression(unwrap(rule(Expression(reader.script(script)))))
     if stem == "ℱ" and reader.customs.is_ours:
         return Expression(reader.script(script))
-    written = "\\mathbb{E}" if stem == "𝔼" else "\\mathcal{F}" if stem == "ℱ" else stem
+    written = _COMMANDS.get(stem, stem)
     raise script.token.error(
         "Say what this knows. If it is all that comes before step t, give "
         f'names={{r"{written}_#": lambda t: t}}.'

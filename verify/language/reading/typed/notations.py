@@ -9,11 +9,9 @@ from typing import TYPE_CHECKING
 from verify.language.authoring import mathematics
 from verify.language.authoring.combinations import is_real_function
 from verify.language.authoring.expressions import Expression
-from verify.language.authoring.images import Image
 from verify.language.authoring.sets import diameter, project
 from verify.language.errors import StatementError
 from verify.language.operators.leaves import ONE, PI, ZERO
-from verify.language.operators.properties import has_property
 from verify.language.reading.ambiguities import inside
 from verify.language.reading.names import EULER
 from verify.language.reading.source import Phrase
@@ -22,6 +20,7 @@ from verify.language.reading.typed.declarations import Found
 from verify.language.reading.typed.scripts import (
     Script,
     Scripted,
+    bracket_of,
     is_bracket,
     taken_apart,
 )
@@ -110,13 +109,13 @@ def _call(reader: DeclaredReader, symbol: Scripted, bracket: Phrase) -> Node | N
     step, owner = _scaled(reader, below[0])
     if stem in _PROJECTIONS and owner.sort is Sort.SET and step is ONE:
         return _lifted(lambda region, *points: project(region, *points))(
-            owner, _only(reader, bracket)
+            owner, only(reader, bracket)
         )
     if stem == "D" and is_real_function(owner) and step is ONE:
         return make("bregman", owner, *reader.arguments(bracket))
     if stem.lower() == "prox":
-        return make("prox", owner, step, _only(reader, bracket))
-    return make("resolvent", owner, step, _only(reader, bracket)) if stem == "J" else None
+        return make("prox", owner, step, only(reader, bracket))
+    return make("resolvent", owner, step, only(reader, bracket)) if stem == "J" else None
 
 
 def inverted(reader: DeclaredReader, row: Sequence[Phrase]) -> Factor | None:
@@ -131,26 +130,26 @@ def inverted(reader: DeclaredReader, row: Sequence[Phrase]) -> Factor | None:
         return None
     held = inside(base)
     if held.kind == "row" and held.parts[0].text == "∇" and len(held.parts) == 2:
-        value = make("inverse_gradient", _function(reader, held.parts[1]), _only(reader, row[1]))
-    elif held.kind == "sum" and [letters.plain(part.text or "?") for part in held.parts[:-1]] == [
-        "I",
-        "+",
-    ]:
+        value = make("inverse_gradient", function_of(reader, held.parts[1]), only(reader, row[1]))
+    elif held.kind == "sum" and _starts_from_identity(held):
         step, last = _front_and_last(reader, held.parts[2])
         found = reader.look_up(taken_apart(last)) if last.kind == "NAME" else None
-        if (
-            not found
-            or not isinstance(found.meaning, Node)
-            or found.meaning.sort is not Sort.RELATION
-        ):
+        if not found or not found.has_sort(Sort.RELATION):
             return None
-        value = make("resolvent", found.meaning, step(), _only(reader, row[1]))
+        value = make("resolvent", reader.read(last), step(), only(reader, row[1]))
     else:
         return None
     return reader.after_call(value, row[1], row[2:]), 2
 
 
-def _only(reader: DeclaredReader, bracket: Phrase) -> Node:
+def _starts_from_identity(total: Phrase) -> bool:
+    return [letters.plain(part.text or "?") for part in total.parts[:-1]] in (
+        ["I", "+"],
+        ["Id", "+"],
+    )
+
+
+def only(reader: DeclaredReader, bracket: Phrase) -> Node:
     point, *others = reader.arguments(bracket)
     if others:
         raise bracket.error("This takes one argument.")
@@ -159,9 +158,12 @@ def _only(reader: DeclaredReader, bracket: Phrase) -> Node:
 
 def _scaled(reader: DeclaredReader, script: Script) -> tuple[Node, Node]:
     """The η and the h of ηh."""
-    step, last = _front_and_last(
-        reader, reader.phrase_in(script.token.source, script.held).parts[0]
-    )
+    phrase = reader.phrase_in(script.token.source, script.held).parts[0]
+    signs = [part.text for part in phrase.parts[1::2]] if phrase.kind == "product" else []
+    if signs == ["/"] and phrase.parts[2].kind != "row":
+        step, last = _front_and_last(reader, phrase.parts[0])
+        return algebra.quotient(step(), reader.read(phrase.parts[2])), reader.read(last)
+    step, last = _front_and_last(reader, phrase)
     return step(), reader.read(last)
 
 
@@ -212,13 +214,15 @@ def _constant(
 
 
 def derivative(op: str, function: Node, arguments: Sequence[Node], *, is_subgradient: bool) -> Node:
+    if is_subgradient and class_of(function) == "closed_convex":
+        raise StatementError(f"∂{function} is a set. Write g ∈ ∂{function}(x).")
     if op == "grad" and is_subgradient != (class_of(function) == "convex"):
         wanted = "∂ for a subgradient" if not is_subgradient else "∇ for its gradient"
         raise StatementError(f"by the declaration of {function}, write {wanted}.")
     return make(op, function, *arguments)
 
 
-def _function(reader: DeclaredReader, phrase: Phrase) -> Node:
+def function_of(reader: DeclaredReader, phrase: Phrase) -> Node:
     symbol = taken_apart(phrase)
     found = reader.look_up(symbol) if symbol.base.kind == "NAME" else None
     if found is None:
@@ -242,8 +246,8 @@ def _gradient(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase])
         raise symbol.phrase.error(
             "Write a gradient as \\nabla f(x), and a Hessian as \\nabla^2 f(x)."
         )
-    function, arguments = _function(reader, later[0]), reader.arguments(later[1])
-    if symbol.below and not _names_the_argument(reader, symbol.below[0], function):
+    function, arguments = function_of(reader, later[0]), reader.arguments(later[1])
+    if symbol.below and not _names_the_argument(reader, symbol.below[0], function, later[1]):
         raise symbol.phrase.error("Only the gradient in a function's one argument is read.")
     is_subgradient = symbol.stem == "∂"
     value = derivative(
@@ -252,31 +256,15 @@ def _gradient(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase])
     return reader.after_call(value, later[1], later[2:]), 2
 
 
-def _names_the_argument(reader: DeclaredReader, script: Script, function: Node) -> bool:
-    """∇_x f is the gradient, unless x is something that f is made of. ∇_i f is one entry of it."""
+def _names_the_argument(
+    reader: DeclaredReader, script: Script, function: Node, call: Phrase
+) -> bool:
+    """∇ₓf(xₜ) is the gradient. ∇ₓf(Ax) needs the chain rule, and ∇ᵢf(x) is one entry."""
     own = reader.bound.get(script.text) or reader.declarations.whole(script.text)
     is_letter = len(script.pieces) == 1 and script.text.isalpha() and script.text not in "ijk"
-    return is_letter and (own is None or (not own.whole and own not in function.free))
-
-
-def in_image(reader: DeclaredReader, point: Node, region: Phrase) -> Node | None:
-    """That the point is in ∂h(x), in dom h, or in the value of a set-valued operator."""
-    if region.kind != "row":
-        return None
-    first, *rest = region.parts
-    if first.text == "∂" and len(rest) == 2:
-        return has_property(
-            "subgradient", _function(reader, rest[0]), _only(reader, rest[1]), point
-        )
-    if first.text == "dom" and len(rest) == 1:
-        named = rest[0].parts[1].parts[0] if is_bracket(rest[0]) else rest[0]
-        return has_property("in_domain", _function(reader, named), point)
-    found = reader.look_up(taken_apart(first)) if taken_apart(first).base.kind == "NAME" else None
-    if (
-        found
-        and isinstance(found.meaning, Node)
-        and found.meaning.sort is Sort.RELATION
-        and len(rest) == 1
-    ):
-        return Image.of(found.meaning, _only(reader, rest[0])).holding(point)
-    return None
+    if not is_letter or taken_apart(inside(bracket_of(call))).base.kind != "NAME":
+        return False
+    point = only(reader, call)
+    if own is None or own is point:
+        return own not in function.free
+    return not own.whole and own.shape == point.shape and own not in (*function.free, *point.free)

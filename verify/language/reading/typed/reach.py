@@ -1,74 +1,32 @@
-"""Making explicit what print leaves to the reader: which bars pair up, and how far a ∑ reaches."""
+"""How far a ∑, a min or an 𝔼 with no bracket reaches, which print leaves to the reader."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from verify.language.reading.source import Phrase
 from verify.language.reading.typed.letters import spelling
 from verify.language.reading.vocabulary import ENDS_OPERAND, NESTING, STARTS_OPERAND
 
 _IN_A_TERM = (ENDS_OPERAND - {"STEP"}) | STARTS_OPERAND | {"TIMES", "SIGN", "POWER", "UNDERSCORE"}
-
-
-def pair_bars(tokens: Sequence[Phrase]) -> list[Phrase]:
-    """Each bar closes if it can. One that is left over in a bracket means `given`."""
-    for attempt in (list(_doubled(tokens)), tokens):
-        if (paired := _paired(attempt)) is not None:
-            return paired
-    bars = [token for token in tokens if token.text in {"abs", "norm"} and token.kind != "FUNCTION"]
-    raise (bars[0].through(bars[-1])).error("These bars do not pair up. Write \\lVert and \\rVert.")
-
-
-def _doubled(tokens: Sequence[Phrase]) -> Iterator[Phrase]:
-    """With || for a norm."""
-    held: Phrase | None = None
-    for token in tokens:
-        is_bar = token.kind in {"BAR", "LEFT", "RIGHT"} and token.text == "abs"
-        is_pair = held and is_bar and token.kind == held.kind
-        if held and is_pair and (not token.spaced or token.kind != "BAR"):
-            yield replace(held, text="norm", end=token.end)
-            held = None
-            continue
-        yield from [held] if held else []
-        held = token if is_bar and "vert" not in token.typed else None
-        yield from [] if held else [token]
-    yield from [held] if held else []
-
-
-def _paired(tokens: Sequence[Phrase]) -> list[Phrase] | None:
-    found = list(tokens)
-    levels: list[list[int]] = [[]]
-    for position, token in enumerate(tokens):
-        opened = levels[-1]
-        if token.kind == "OPEN":
-            levels.append([])
-        elif token.kind == "CLOSE" and levels[1:]:
-            if opened[1:]:
-                return None
-            for left in levels.pop():
-                found[left] = replace(found[left], kind="JOIN", text="given")
-        elif token.kind in {"BAR", "LEFT", "RIGHT"}:
-            has_partner = bool(opened) and found[opened[-1]].text == token.text
-            closes = (
-                has_partner and token.kind != "LEFT" and found[position - 1].kind in ENDS_OPERAND
-            )
-            found[position] = replace(token, kind="RIGHT" if closes else "LEFT")
-            if closes:
-                opened.pop()
-            else:
-                opened.append(position)
-    return None if levels[0] else found
+_RAISED_INDICES = frozenset("kt(")
+_RUNNING = {"sum", "product"}
+# Each of them looks at the whole formula.
+_MOST_BINDERS = 200
 
 
 def with_reach(tokens: Sequence[Phrase]) -> list[Phrase]:
     """Puts what each binder governs, and each 𝔼 that has no bracket, in a bracket with no sign."""
     found = list(tokens)
-    for position in reversed(range(len(found))):
-        head = found[position]
-        if head.kind != "BINDER" and (head.kind, head.text) != ("NAME", "𝔼"):
-            continue
-        start = position + 1
+    heads = [
+        k for k, t in enumerate(found) if t.kind == "BINDER" or (t.kind, t.text) == ("NAME", "𝔼")
+    ]
+    if heads[_MOST_BINDERS:]:
+        raise found[heads[_MOST_BINDERS]].error(
+            f"A formula may have {_MOST_BINDERS} sums, extrema and means."
+        )
+    for position in reversed(heads):
+        head, start = found[position], position + 1
         while start < len(found) and found[start].kind == "SCRIPT":
             start += 1
         visible = next((token for token in found[start:] if token.text != "{"), head)
@@ -96,12 +54,40 @@ def _end_of_reach(tokens: Sequence[Phrase], position: int, start: int) -> int:
         later = (k for k in outermost(tokens, start, ends[0]) if tokens[k].text == "𝔼")
         end = next((k for k in later if k > start), ends[0])
         return end - (tokens[end - 1].kind == "TIMES")
-    variable = bound_letter(tokens[position + 1 : start])
-    is_inside = [_mentions(tokens[a:b], variable) for a, b in pairwise(ends)]
-    is_open = not all(is_inside[-1:]) and head.text in {"sum", "product"}
-    if any(is_inside) and (is_open or _mentions(_earlier(tokens, position), variable)):
+    letters = bound_letters(tokens[position + 1 : start])
+    terms = [tokens[a:b] for a, b in pairwise(ends)]
+    is_running = head.text in _RUNNING
+    # The xᵢ after minₓ may be an entry of x, or a term of a sequence.
+    if not any(_mentions(term, letters, surely=is_running) for term in terms):
+        return ends[0]
+    has_foreign_end = not _mentions(terms[-1], letters, surely=True)
+    is_delimited = not is_running and _is_one_brace(tokens[start : ends[0]])
+    outside = (_earlier(tokens, position), tokens[ends[-1] :])
+    if (
+        (has_foreign_end and (is_running or _is_scaled(tokens, position)))
+        or is_delimited
+        or any(_mentions(part, letters, surely=True) for part in outside)
+    ):
         raise head.error("It is not clear where this ends. Put what it governs in brackets.")
-    return ends[-1] if any(is_inside) else ends[0]
+    return ends[-1]
+
+
+def _is_one_brace(term: Sequence[Phrase]) -> bool:
+    return (
+        term[0].text == r"\{" and len(list(outermost(term, 0, len(term)))) == 1 if term else False
+    )
+
+
+def _is_scaled(tokens: Sequence[Phrase], position: int) -> bool:
+    """If not, a constant term counts the same inside an extremum as after it."""
+    while position:
+        head = next(k for k in reversed(range(position)) if not k or tokens[k].kind != "SCRIPT")
+        before = tokens[head]
+        if before.kind != "BINDER" or before.text not in {"supremum", "infimum"}:
+            opens = before.kind in {"OPEN", "LEFT"} or before.text == "+"
+            return before.kind in _IN_A_TERM and not opens
+        position = head
+    return False
 
 
 def _earlier(tokens: Sequence[Phrase], position: int) -> Sequence[Phrase]:
@@ -136,30 +122,38 @@ def _held(token: Phrase) -> Sequence[str]:
     return spelling(token.held.text) if token.held else ()
 
 
-def bound_letter(scripts: Sequence[Phrase]) -> str:
-    """The i of i = 1, of i ∈ S and of 1 ≤ i ≤ n."""
+def bound_letters(scripts: Sequence[Phrase]) -> set[str]:
+    """The i of i = 1, of i ∈ S and of 1 ≤ i ≤ n, and both letters of x, y ∈ K."""
     pieces = next((_held(script) for script in scripts if script.text == "_"), ())
-    signs = [k for k, piece in enumerate(pieces) if piece in "≤<"]
-    rest = pieces[signs[0] + 1 :] if signs[1:] else pieces
-    return next((piece for piece in rest if piece[0].isalpha()), "")
+    first = list(takewhile(lambda piece: piece not in ",:", pieces))
+    signs = [k for k, piece in enumerate(first) if piece in "≤<"]
+    letters = [piece for piece in first[signs[0] + 1 if signs[1:] else 0 :] if piece[0].isalpha()][
+        :1
+    ]
+    if "…" not in pieces:
+        listed = zip(pieces, pieces[1:], (*pieces[2:], ","), strict=False)
+        letters += [b for a, b, c in listed if a == "," and b[0].isalpha() and c in ",∈=<>≤≥≠"]
+    return set(letters)
 
 
-def _mentions(tokens: Sequence[Phrase], letter: str) -> bool:
-    """Whether a term speaks of the letter, outside any binder of its own for it."""
+def _mentions(tokens: Sequence[Phrase], letters: set[str], *, surely: bool) -> bool:
+    """Whether it speaks of one of the letters, outside any binder of its own for that."""
     position = 0
     while position < len(tokens):
         token = tokens[position]
         position += 1
+        scripts = list(takewhile(lambda t: t.kind == "SCRIPT", tokens[position : position + 6]))
         if token.kind == "BINDER":
-            body = next(k for k in range(position, len(tokens)) if tokens[k].kind == "OPEN")
-            if bound_letter(tokens[position:body]) == letter:
-                after = list(outermost(tokens, body, len(tokens)))[1:2]
-                position = after[0] if after else len(tokens)
+            body = position + len(scripts)
+            if letters <= bound_letters(scripts):
+                position = next(islice(outermost(tokens, body, len(tokens)), 1, None), len(tokens))
         elif token.kind == "NAME":
-            scripts = takewhile(lambda script: script.text == "^", tokens[position:])
-            raised = "".join(piece for script in scripts for piece in _held(script))
-            if letter == token.text + "'" * (len(raised) - len(raised.lstrip("'"))):
+            raised = "".join("".join(_held(s)) for s in scripts if s.text == "^")
+            rest = raised.lstrip("'")
+            name = token.text + raised.removesuffix(rest)
+            is_indexed = any(s.text == "_" for s in scripts) or rest[:1] in _RAISED_INDICES
+            if name in letters and rest[:1] != "*" and not (surely and is_indexed):
                 return True
-        elif letter in _held(token):
+        elif not letters.isdisjoint(_held(token)):
             return True
     return False

@@ -41,72 +41,59 @@ _TOKENS = spellings(
 )
 
 RELATIONS = {sign: text for sign, (kind, text) in (TOKENS | _TOKENS).items() if kind == "RELATION"}
-
 _SIGN = re.compile(
     "|".join(re.escape(sign) + END * sign[-1].isalpha() for sign in sorted(_TOKENS, reverse=True))
 )
-
 _EXTREMA = {"sup": "supremum", "max": "supremum", "inf": "infimum", "min": "infimum"}
-
 _EXTREMA |= {"argmin": "argmin", "argmax": "argmax"}
-
 _WORDS = {
     re.compile(r"\\text\{ if \}(?=.*\\text\{, else \})"): "WHEN",
     re.compile(r"\\text\{, else \}"): "OTHERWISE",
     re.compile(r"\\text\{\s*not\s+\}"): "NOT",
 }
-
 _UNSEEN = re.compile(
     rf"\\(?:(?:text)?color\s*(?:\[\w+\])?|[hv]?phantom|vspace\*?|ensuremath\s*(?=\{{\}}))\s*{BRACED}"
     rf"|\\(?:middle|[bB]igg?m|nolimits|mathstrut|strut|relax|allowbreak|xspace|protect|negthinspace"
     rf"|script(?:script)?style|small|footnotesize){END}|\\m?(?:kern|skip)\s*-?[0-9.]+\s*(?:mu|pt|em)"
     r"|\\math(?:open|close)(?:\s*\{\s*\})?|\\/|\{\s*\}(?!\s*[_^])"
 )
-
 _WRAPPER = re.compile(
     r"\\(?:ensuremath|smash|mathop|mathord|mathbin|mathrel|mathinner|mathclap|underbracket)\s*(?=\{)"
 )
-
 _BRACE = re.compile(r"\\(?:under|over)brace\s*(?=\{)")
-
 _UNDERSET = re.compile(rf"\\underset\s*({BRACED})\s*(?=\{{)")
-
 _DECORATED = re.compile(r"\\([a-zA-Z]+)\s*\{|\{\s*\\(bf)(?![a-zA-Z])")
-
 _ONLY_INDICES = re.compile(rf"(?:\s*(?:_|\^(?!\s*\{{?\s*[-2-9]))\s*(?:{BRACED}|\\[a-z]+|\S)|')*\s*")
-
 _CASES = re.compile(r"\\begin\{(d?cases)\}(.*?)\\end\{\1\}", re.DOTALL)
-
 _DERIVATIVE = re.compile(
     r"\\[dt]?frac\s*\{?\s*(\\partial|d|\{?\\(?:mathrm|rm|text|operatorname)\s*\{?d\}*)(?![a-zA-Z]{2})"
     r"(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*?\}\s*\{\s*\1\s*[\\a-zA-Z{]"
 )
-
 _UPRIGHT_D = re.compile(r"\{\\(?:rm|mathrm) d\}|\\(?:mathrm|text|operatorname)\s*(?:\{d\}|d)")
-
 _STEP = r"(?:\s|\\[,!])*((?:\\(?:" + "|".join(GREEK) + r")|[^\W\d_])'*(?:\^\{(?:\\prime ?)+\})?)"
 
 _DIFFERENTIALS = re.compile(f"d{_STEP}"), re.compile(f"(?:{_UPRIGHT_D.pattern}){_STEP}")
-
 _SCRIPT = re.compile(r"(_|\^|\*\*)\s*|(['!])(?<!!(?==))|\.(T)\b")
-
-_PLAIN_SCRIPT = re.compile(r"-?(?:[0-9]+(?:\.[0-9]+)?|[a-zA-Z]+)|\S")
-
+_PLAIN_SCRIPT = re.compile(r"(?<=\^)T(?=[a-zA-Z]{1,2}\b)|-?(?:[0-9]+(?:\.[0-9]+)?|[a-zA-Z]+)|\S")
 _LATEX_SCRIPT = re.compile(
     rf"[0-9]+|\\[a-zA-Z]+(?:(?<=frac)\s*(?:{BRACED}|\d)\s*(?:{BRACED}|\w))?|\S"
 )
-
-_ANGLE = re.compile(r"<(?=[^<>=&]*,[^<>=&]*(>)(?:\s*(?:$|[-+)<>=^|,/*≤≥]|\\[lg]e)))")
-
+_ANGLE = re.compile(r"<(?=[^<>=&,]*,[^<>=&]*(>)(?:\s*(?:$|[-+)<>=^|,/*≤≥]|\\[lg]e)))")
 _BLANK = re.compile(r"\s+")
-
 _LABEL_SIGN = re.compile(r"[_^]\s*")
-
 _RUN = re.compile(r"[a-zA-Z]+")
-
 _OPENS = re.compile(
-    rf"(?:\s*[_^]\s*(?:{BRACED}|\\?\w+))*\s*(?:\\[a-zA-Z]+\s*|\\[!,]|\{{)*?(\[|\(|\\\|)"
+    rf"(?:\s*[_^]\s*(?:{BRACED}|\\?[^\W_]+))*+\s*(?:\\[a-zA-Z]+\s*|\\[!,]|\{{)*?(\[|\(|\\\|)"
 )
+
+
+def _past_bracket(text: str, opening: int) -> int:
+    depth = 0
+    for position in range(opening, len(text)):
+        depth += {"(": 1, ")": -1}.get(text[position], 0)
+        if not depth:
+            return position + 1
+    return len(text)
 
 
 class TypedScanner(Scanner):
@@ -175,13 +162,7 @@ class TypedScanner(Scanner):
             self.position = end + 1
             return self._folded.part(start + 1, end)
         if not self.source.is_latex and text.startswith("(", start):
-            depths = (
-                text.count("(", start, k) - text.count(")", start, k)
-                for k in range(start + 1, len(text) + 1)
-            )
-            self.position = next(
-                (k for k, depth in enumerate(depths, start + 1) if not depth), len(text)
-            )
+            self.position = _past_bracket(text, start)
         elif self.source.is_latex and (letter := letters.read_letter(text, start)):
             self.position = letter[1]
         elif not (found := self.take(_LATEX_SCRIPT if self.source.is_latex else _PLAIN_SCRIPT)):
@@ -190,7 +171,22 @@ class TypedScanner(Scanner):
             raise self.here().error("TeX takes only the first digit. Put the script in braces.")
         elif found[0] in "({" or (found[0] in "+-" and text[self.position :][:1].isdigit()):
             raise self.here().error("TeX takes only the first sign. Put the script in braces.")
+        else:
+            self._check_end_of_script(found[0])
         return self._folded.part(start, self.position)
+
+    def _check_end_of_script(self, script: str) -> None:
+        """For one with no brackets: x^1/2 may be a root, and e^2x may be e^{2x}."""
+        if self.text[self.start] == "_":
+            return
+        following = self.text[self.position : self.position + 3]
+        base = self.found[-1] if self.found else self.here()
+        is_exponential = base.kind == "NUMBER" or base.text == "e" or script[-1].isalpha()
+        goes_on = following[:1].isalnum() and is_exponential and script != "T"
+        if (script in {"1", "-1"} and following[:1] == "/") or (
+            not self.source.is_latex and (goes_on or re.match(r"[eE][-+]?[0-9]", following))
+        ):
+            raise self.here().error("It is not clear where the exponent ends. Put it in brackets.")
 
     def _typed(self) -> bool:
         for pattern, kind in _WORDS.items():
@@ -249,7 +245,8 @@ class TypedScanner(Scanner):
 
     def _name(self) -> bool:
         if run := _RUN.match(self.text, self.position):
-            if not self.source.is_formula:
+            is_in_text = self.mode == Mode.PLAIN and len(run[0]) > 1 and run[0] in prose.WORDS
+            if not self.source.is_formula or is_in_text:
                 return False
             is_word = run[0] in letters.OPERATOR_WORDS or run[0] in (self.source.names or ())
             found = (

@@ -10,12 +10,13 @@ from verify.language.reading.source import Phrase
 from verify.language.reading.typed.letters import spelling
 
 _MARK = re.compile(r"[\s,]*(\{\s*)?(?:['*∗⋆]|\\(?:prime|star|ast)(?![a-zA-Z]))(?(1)\s*\})[\s,]*")
-_SMALL = r"(?:[\s,]|\\[,!]|\\(?:script)+style|\\mkern\s*-?[0-9.]+mu)*"
+_SMALL = r"(?:[\s,]|\\[,!]|\\(?:script)+style|\\mkern\s*-?[0-9.]+mu)*+"
 _TRANSPOSE = re.compile(
     rf"{_SMALL}(\{{)?{_SMALL}(?:⊤|\\top|\\intercal|\\math(?:sf|rm|tt)\s*(?:\{{T\}}|T)"
     rf"|\\text(?:sf|rm)?\{{T\}}|\\(?:sf|rm) T|(?<=\))T){_SMALL}(?(1)\}}){_SMALL}$"
 )
 _NESTS = re.compile(r"\\[a-zA-Z]+|\\.|[(\[{]|[)\]}]|,")
+_LONGEST_TRANSPOSE = 100
 TRANSPOSED = "⊤"
 
 
@@ -103,12 +104,13 @@ def parts_of(token: Phrase) -> Iterator[Script]:
         while mark := _MARK.match(held.text, position):
             parts.append(held.part(*mark.span()))
             position = mark.end()
-        transpose = _TRANSPOSE.search(held.text, position)
+        transpose = _TRANSPOSE.search(held.text, max(position, len(held.text) - _LONGEST_TRANSPOSE))
         cut = transpose.start() if transpose else len(held.text)
         parts += [held.part(position, cut), held.part(cut)]
     for part in parts:
         start = len(part.text) - len(part.text.lstrip(", "))
-        end = len(re.sub(r"(?<!\\)[, ]+$", "", part.text))
+        end = len(part.text.rstrip(", "))
+        end += part.text.endswith("\\", 0, end)  # the comma of a thin space
         if spelling(part.text[start:end]):
             yield Script(token.text, part.part(start, end), token)
 

@@ -6,18 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from verify.language.errors import StatementError
 from verify.language.reading import ambiguities
 from verify.language.reading.ambiguities import base_of, check_partners, inside, is_function
 from verify.language.reading.characters import Folded, fold
-from verify.language.reading.conditions import gather
+from verify.language.reading.conditions import NO_RELATION, gather
 from verify.language.reading.relations import RelationReader, join
 from verify.language.reading.source import Phrase, ReadingError, Source
 from verify.language.reading.syntax import parse
 from verify.language.reading.terms import UNCLEAR_DENOMINATOR, TermReader, listed
 from verify.language.reading.typed import algebra
 from verify.language.reading.typed.cases import read_cases
+from verify.language.reading.typed.reach import outermost
 from verify.language.reading.typed.scripts import (
     TRANSPOSED,
     Script,
@@ -47,6 +49,16 @@ def pointing_at(phrase: Phrase) -> Iterator[None]:
         raise phrase.error(
             problem[0].upper() + problem[1:] if starts_with_a_word else problem
         ) from error
+
+
+def _check_towers(above: Sequence[Script]) -> None:
+    """Neither a^b^c nor n!! is one operation after the other."""
+    for first, second in pairwise(above):
+        one, other = first.token, second.token
+        is_next = one is not other and not one.source.text[one.end : other.start].strip()
+        is_sign = any(s.is_mark or s.text in {TRANSPOSED, "T"} for s in (first, second))
+        if is_next and first.sign == second.sign and not is_sign:
+            raise one.through(other).error("Use brackets, as in (a^b)^c, a^{b^c} or (n!)!.")
 
 
 class TypedReader(TermReader, ABC):
@@ -81,6 +93,10 @@ class TypedReader(TermReader, ABC):
         if not tokens:
             start = min(part.origins, default=0) if part else 0
             raise source.error(start, start, "A formula is missing here.")
+        for position in outermost(tokens, 0, len(tokens)):
+            # The colon of x : ‖x‖ ≤ 1 means what a bar does.
+            if tokens[position].kind == "THEN":
+                tokens[position] = replace(tokens[position], kind="JOIN", text="given")
         with blaming_the_unknown(tokens):
             return parse(tokens)
 
@@ -100,7 +116,13 @@ class TypedReader(TermReader, ABC):
         return self.value_in(script.token.source, script.held)
 
     def event(self, conditions: Phrase) -> Node:
-        return join("and", RelationReader(self).read(gather(conditions)) or [make("true")])
+        gathered = gather(conditions)
+        for condition in gathered:
+            if condition.is_bare:
+                raise condition.span.error(NO_RELATION)
+            if condition.joined_by in {"given", "sim"}:
+                raise condition.span.error("Join conditions with a comma, `and` or `or`.")
+        return join("and", RelationReader(self).read(gathered) or [make("true")])
 
     @contextmanager
     def binding(self, variables: Mapping[str, Node]) -> Iterator[None]:
@@ -212,10 +234,13 @@ class TypedReader(TermReader, ABC):
         if [script.text for script in (below or above[:1])] == ["+"]:
             value, below, above = make("max", value, 0), (), above[not below :]
         if below and base.kind == "group" and base.parts[0].text == "⟨":
-            raise phrase.error("Only the Euclidean inner product is read. Write this one out.")
+            if [script.text for script in below] != ["F" if value.op == "trace" else "2"]:
+                raise phrase.error("Only the Euclidean inner product is read. Write this one out.")
+            below = ()
         return self.raised(self.entry(value, below) if below else value, above, later)
 
     def raised(self, value: Node, above: Sequence[Script], later: Sequence[Phrase] = ()) -> Node:
+        _check_towers(above)
         for script in above:
             if script.sign == "!":
                 value = make("factorial", algebra.integer(value))
@@ -252,11 +277,12 @@ class TypedReader(TermReader, ABC):
     def usual_norm(self, value: Node, kind: Sequence[Script]) -> Node | None:
         """The norms that need no declaration."""
         order = ",".join(script.text for script in kind)
+        order = "∞" if order in {"inf", "oo", "infty"} else order
         if order in {"F", "fro", "Fro", "Frob", "HS"}:
             return make("frobenius_norm", algebra.require(value, 2))
         if order in {"op", "2→2", "2\\to2", "sp"} or (value.shape[1:] and order in {"", "2"}):
             return make("operator_norm", algebra.require(value, 2))
-        if not re.fullmatch(r"(ℓ_)?([1-9][0-9]*([./][0-9]+)?|∞)|", order):
+        if not re.fullmatch(r"(ℓ_)?([1-9][0-9]{0,3}(\.[0-9]{1,9}|/[1-9][0-9]{0,8})?|∞)|", order):
             return None
         size = order.removeprefix("ℓ_") or "2"
         if size != "∞" and Fraction(size) < 1:
@@ -272,9 +298,9 @@ class TypedReader(TermReader, ABC):
 
     def _check_neighbours(self, left: Phrase, right: Phrase) -> None:
         is_plain = right.kind == "NUMBER" and left.kind not in {"NUMBER", "NAME"}
-        if not is_plain and not (
-            base_of(right).kind == "group" and base_of(right).parts[0].text in {"⟨", ""}
-        ):
+        is_inner = base_of(right).kind == "group" and base_of(right).parts[0].text in {"⟨", ""}
+        # Pasted from a PDF, the 2 of ‖x‖2 has lost its place above or below.
+        if not is_inner and not (is_plain and right.source.is_formula):
             super()._check_neighbours(left, right)
 
     def _add(self, op: str, left: Node, right: Node) -> Node:

@@ -8,7 +8,8 @@ from verify.language.reading import prose
 from verify.language.reading.characters import Folded, fold
 from verify.language.reading.source import Phrase, ReadingError, Source
 from verify.language.reading.syntax import check_brackets
-from verify.language.reading.typed.reach import pair_bars, with_reach
+from verify.language.reading.typed.bars import pair_bars
+from verify.language.reading.typed.reach import with_reach
 from verify.language.reading.typed.scanner import TypedScanner
 from verify.language.reading.vocabulary import OPENERS
 

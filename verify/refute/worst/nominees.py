@@ -1,5 +1,6 @@
 """The witnesses that a worst case suggests: in few dimensions and with short numbers first."""
 
+import itertools
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ from verify.refute.worst.rounding import placements
 from verify.refute.worst.writing import Writer
 
 _BITS, _MANY_DIGITS, _FLAT, _GAP, _NOISE = 256, 50, 3, 1e-3, 1e-13
+_PULLS, _LOSS, _FEW_VECTORS = 3, 1e-2, 24
 # For each try, how many inequalities a solution may take.
 _MOST_ROWS = (450, 900, 1800)
 
@@ -46,10 +48,13 @@ def _points(worst: Worst, meter: Meter) -> Iterator[tuple[Array, Array]]:
     rows, is_signed = programme.rows, ~programme.is_equation
     for most_rows in _MOST_ROWS:
         if is_signed.all():
-            solution = programme.solve(meter, _GAP, most_rows, sharp=True, towards=solution)
-            if not solution.is_positive:
-                return
-            for vectors in list(_truncations(programme, solution))[:_FLAT]:
+            for _ in range(_PULLS):
+                solution = programme.solve(meter, _GAP, most_rows, sharp=True, towards=solution)
+                if not solution.is_positive:
+                    return
+                if starts := _flat_starts(programme, solution):
+                    break
+            for vectors in starts:
                 if flat := flattened(rows, programme.shares, vectors, solution.values, meter):
                     yield flat
         solution = programme.solve(meter, _GAP, most_rows, towards=solution)
@@ -60,6 +65,13 @@ def _points(worst: Worst, meter: Meter) -> Iterator[tuple[Array, Array]]:
                     yield vectors, own.values
         if not solution.is_positive:
             return
+
+
+def _flat_starts(programme: Programme, solution: Solution) -> list[Array]:
+    """On a long run, only those that lose little are worth the time."""
+    least = np.trace(solution.gram) * (1 - _LOSS) * (len(solution.gram) > _FEW_VECTORS)
+    flat = itertools.islice(_truncations(programme, solution), _FLAT)
+    return [vectors for vectors in flat if np.sum(vectors**2) >= least]
 
 
 def _truncations(programme: Programme, solution: Solution) -> Iterator[Array]:

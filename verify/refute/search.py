@@ -161,7 +161,7 @@ class _Search:
         # A named family makes a simpler witness than a table, and for a limit it comes late.
         is_early = not any(node.data == "converges" for node in walk(*statement.conclusions))
         if is_early := is_early and first_shard and not state.verdict_is_known:
-            try_worst_cases(state)
+            try_worst_cases(state, cells)
         attacks = (pinpoint, closest), (search_integers, closest), (follow_valleys, reached)
         for attack, best in attacks:
             if first_shard and not state.verdict_is_known:
@@ -180,7 +180,7 @@ class _Search:
             if first_shard and not state.verdict_is_known:
                 by_proof(state, cells)
         if first_shard and not (is_early or state.verdict_is_known):
-            try_worst_cases(state)
+            try_worst_cases(state, cells)
         caught = state.catch
         if steps <= MOST_TRIAL_STEPS:
             Trials(state, self._wanted, self._tally).run(cells, spare, closest, regime)

@@ -41,6 +41,7 @@ def test_every_output_explains_the_table_and_the_repair():
         assert "a function with curvature from 0 to 1 through 2 points" in text
     assert all("0.33333…" in text for text in texts)
     assert drawn.witness.count("<circle") == 2 and "A repair" in drawn.constant
+    assert "proved instead: f(u) <= norm(u)^2/2." in drawn.failure.text
     assert "with 1/2 for the factor 1/7" in texts[0]
 
 

@@ -12,7 +12,8 @@ from verify import *
 from verify.language.bounds import numeric_factor
 from verify.language.unknown import trend
 from verify.refute.repair.recognition import recognised, rounded
-from verify.run.engines import proof_task
+from verify.run.constants import find_constant
+from verify.run.engines import Attempt, proof_task
 
 d, n, k = dimensions("d"), index("n"), index("k")
 (a, b, C), (c, L, s) = reals("a b C"), positives("c L s")
@@ -65,6 +66,27 @@ def test_the_best_value_is_proved_and_one_beside_it_refuted(name):
     constant = attempt.constant
     assert (constant.best, constant.value.text, constant.fails_at) == expected
     assert attempt.checked and constant.violation.outcome == "refuted"
+
+
+def test_without_a_proof_the_value_is_the_best_that_is_not_refuted():
+    stated, asked = claim(a * b <= C * (a**2 + b**2), find=C), []
+
+    def only(factor):
+        def prove(claim, deadline):
+            asked.append(text := str(claim.statement.conclusions[0]))
+            return found(claim) if f"<= {factor}*" in text else Attempt()
+
+        return find_constant(stated, C.node, prove, time.monotonic() + 60)
+
+    unproved = only(None)
+    assert (unproved.checked, unproved.constant.value.text) == (None, "1/2") and len(asked) == 3
+    looser = asked[1].split()[2].partition("*")[0]
+    assert only(looser).constant.value.text == looser != "1/2"
+
+
+def test_a_search_that_runs_out_of_time_gives_no_value():
+    stated = claim(a * b <= C * (a**2 + b**2), find=C)
+    assert find_constant(stated, C.node, None, time.monotonic()) == Attempt(timed_out=True)
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,10 @@ from verify.language.statement import Statement
 from verify.language.syntax.node import Node, number
 from verify.language.unknown import claim_at
 from verify.refute.attacks.worst_cases import offer_worst
-from verify.refute.evaluate.work import Meter
+from verify.refute.evaluate.work import Meter, OutOfTimeError
 from verify.refute.examine.obligations import Prover
 from verify.refute.examine.state import SearchState
-from verify.refute.findings import Options, Violation, Witness
+from verify.refute.findings import Findings, Options, Violation, Witness
 from verify.refute.search import search
 from verify.refute.worst.sweep import SHORT, Constants, Sweep, tabulated
 
@@ -54,6 +54,9 @@ class Locator:
 
     def size(self, value: float) -> float:
         return abs(value) if self._unknown.domain == "positive" else max(abs(value), _SMALLEST)
+
+    def allows(self, value: float) -> bool:
+        return value > 0 or self._unknown.domain != "positive"
 
     def beyond(self, value: float, share: float) -> float:
         """Easier by this share, or harder if it is negative."""
@@ -159,7 +162,7 @@ class Locator:
         hypotheses = (*stated.hypotheses, own >= limit if self.sign > 0 else own <= limit)
         statement = Statement(hypotheses, stated.conclusions)
         claim = replace(self._claim, statement=statement, boundary=(own.name,), unknown=None)
-        findings = search(claim, self._options, self._prover)
+        findings = self._search(claim)
         if findings.violation is None:
             return None
         witness = findings.violation.witness
@@ -177,6 +180,12 @@ class Locator:
             state = SearchState(claim, self._options, self._prover)
             if offer_worst(state, self._instance, worst) and state.catch:
                 return state.catch.violation
-        options = replace(self._options, remembered=(edge.witness,) if edge.witness else ())
-        violation = search(claim, options, self._prover).violation
+        violation = self._search(claim, *filter(None, [edge.witness])).violation
         return violation and replace(violation, origin="found")
+
+    def _search(self, claim: Claim, *remembered: Witness) -> Findings:
+        """A search that was cut short does not show that the claim holds."""
+        findings = search(claim, replace(self._options, remembered=remembered), self._prover)
+        if findings.timed_out and findings.violation is None:
+            raise OutOfTimeError
+        return findings

@@ -70,6 +70,11 @@ def failure(result: ClaimResult, violation: Violation, labels: Labels) -> Words:
     parts.append(f"This was certified in {wording.arithmetic(violation)}")
     trusted = ", ".join(violation.trusted)
     parts.append(f", taking the families {trusted} on trust." if trusted else ".")
+    if proposed := result.findings.repair:
+        mended = proposed.conclusion.tree()
+        typeset = _inline([formula(mended, Labels(*stated.parts, mended))])
+        parts += [" Under the same hypotheses, this is proved instead: "]
+        parts += [Words(FullText(*stated.parts, mended).text(mended), typeset), "."]
     return _joined(parts)
 
 

@@ -108,7 +108,7 @@ class _Finder:
         with suppress(OutOfTimeError):
             self._close_in(value)
         found = replace(self._constant, value=Formula.of(value.formula), about=value.value)
-        is_late = any(attempt.timed_out for attempt in tried.values())
+        is_late = time.monotonic() >= self._deadline or any(x.timed_out for x in tried.values())
         return replace(tried[value], constant=found, timed_out=is_late)
 
     def _close_in(self, value: Exactly) -> None:

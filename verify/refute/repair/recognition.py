@@ -60,6 +60,8 @@ def recognised(value: float, error: float) -> Iterator[Exactly]:
     if near.denominator**2 * error < _COINCIDENCE:
         yield Exactly.of(near)
         return
+    if abs(value) <= error:
+        return
     most = min(int((_COINCIDENCE * abs(value) / error) ** (1 / 3)), _LARGEST_COEFFICIENT)
     pairs = ((a, b) for a in range(1, most + 1) for b in range(-most, most + 1))
     # Of a small number, the reciprocal has the shorter search.
@@ -67,7 +69,8 @@ def recognised(value: float, error: float) -> Iterator[Exactly]:
     for a, b in sorted(pairs, key=lambda pair: pair[0] * (abs(pair[1]) + 1)):
         c = -round(a * x * x + b * x)
         if abs(a * x * x + b * x + c) < abs((2 * a * x + b) * x) * error / abs(value):
-            if a * (abs(b) + 1) * abs(2 * a * x + b) * abs(x) * error / abs(value) < _COINCIDENCE:
+            chance = a * (abs(b) + 1) * abs((2 * a * x + b) * x) * error / abs(value)
+            if c and b * b > 4 * a * c and chance < _COINCIDENCE:
                 yield _root(*((a, b, c) if x == value else (c, b, a)), value)
             return
 

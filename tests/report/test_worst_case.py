@@ -8,6 +8,7 @@ from verify import *
 from verify.language.unknown import statement_at
 from verify.refute.explain.certification import certify
 from verify.refute.findings import Findings, Formula, Repair
+from verify.report import constants
 from verify.report.drawing import draw
 from verify.report.markdown import violations
 from verify.report.sheets import Sheet
@@ -43,6 +44,14 @@ def test_every_output_explains_the_table_and_the_repair():
     assert drawn.witness.count("<circle") == 2 and "A repair" in drawn.constant
     assert "proved instead: f(u) <= norm(u)^2/2." in drawn.failure.text
     assert "with 1/2 for the factor 1/7" in texts[0]
+
+
+def test_the_repair_of_a_long_conclusion_shows_its_bound():
+    far = sum((f(u + k * u) for k in range(9)), f(u))
+    repair = Repair(Formula.of((far <= f(u) / 2).node), "1/7", Formula.of(rational(1, 2).node), 0)
+    findings = Findings(VIOLATION, repair=repair)
+    result = record(claim(far <= f(u) / 7).statement, "refuted", findings=findings)
+    assert constants.repair(result).endswith("the kernel proves the bound 1/2*f(u)")
 
 
 def test_a_constant_is_shown_with_the_witness_beside_it():

@@ -17,6 +17,11 @@ class Factor(NamedTuple):
     sign: int
     at: Callable[[Node], Node]
     unknown: Node
+    # What it multiplies, if anything.
+    rest: Node | None
+
+    def bound(self, value: Node) -> Node:
+        return _scaled(value, self.rest)
 
     @property
     def opened(self) -> Node:
@@ -48,7 +53,8 @@ def numeric_factor(statement: Statement, place: int) -> Factor | None:
         return whole
 
     taken = (part for part in walk(*statement.parts) if part.op == "variable")
-    return Factor(was, 1 if side == larger else -1, at, fresh(variable("c", "positive"), taken))
+    unknown = fresh(variable("c", "positive"), taken)
+    return Factor(was, 1 if side == larger else -1, at, unknown, rest)
 
 
 def _apart(node: Node) -> tuple[Fraction, Node | None]:

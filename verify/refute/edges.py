@@ -55,9 +55,6 @@ class Locator:
     def size(self, value: float) -> float:
         return abs(value) if self._unknown.domain == "positive" else max(abs(value), _SMALLEST)
 
-    def allows(self, value: float) -> bool:
-        return value > 0 or self._unknown.domain != "positive"
-
     def beyond(self, value: float, share: float) -> float:
         """Easier by this share, or harder if it is negative."""
         if self._unknown.domain == "positive":

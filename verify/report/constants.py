@@ -2,12 +2,13 @@
 
 from decimal import Context
 
+from verify.language.bounds import numeric_factor
 from verify.language.syntax.storage import read_rational
 from verify.language.typesetting.full_text import FullText
 from verify.results import ClaimResult
 from verify.results.records import Constant
 
-_DIGITS = 12
+_DIGITS, _LONGEST = 12, 100
 
 
 def _decimal(stored: str) -> str:
@@ -45,7 +46,12 @@ def repair(result: ClaimResult) -> str:
     """Empty if none is proposed."""
     if (proposed := result.findings.repair) is None:
         return ""
-    conclusion = proposed.conclusion.tree()
-    written = FullText(*result.stated().parts, conclusion).text(conclusion)
-    factor = f"{proposed.factor.text} for the factor {proposed.was}"
-    return f"with {factor}, the kernel proves {written}"
+    stated, violation = result.stated(), result.findings.violation
+    shown, opening = proposed.conclusion.tree(), ""
+    # A method that is written out would fill the screen, so then only the new bound is shown.
+    if violation and len(str(shown)) > _LONGEST:
+        factor = numeric_factor(stated, violation.conclusion)
+        shown, opening = factor.bound(proposed.factor.tree()) if factor else shown, "the bound "
+    written = FullText(*stated.parts, shown).text(shown)
+    change = f"{proposed.factor.text} for the factor {proposed.was}"
+    return f"with {change}, the kernel proves {opening}{written}"

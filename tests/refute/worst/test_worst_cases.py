@@ -8,7 +8,7 @@ import pytest
 from verify import *
 from verify.refute.attacks.worst_cases import try_worst_cases
 from verify.refute.examine.state import SearchState
-from verify.refute.explain.certification import certify
+from verify.refute.explain.certification import certify_by_proof
 from verify.refute.findings import Options
 from verify.refute.search import search
 from verify.refute.worst import sweep
@@ -34,8 +34,8 @@ def witness_against(stated):
 def test_a_bound_that_is_too_good_falls_and_its_witness_spares_the_tight_one(name):
     false, true = TIGHT[name](SHORT), TIGHT[name](rational(1))
     witness = witness_against(false)
-    assert certify(false.statement, witness).status == "violated"
-    assert certify(true.statement, witness).status == "holds"
+    assert certify_by_proof(false.statement, witness, (), None, prove).status == "violated"
+    assert certify_by_proof(true.statement, witness, (), None, prove).status == "holds"
 
 
 @pytest.mark.parametrize("name", [name for name in TIGHT if name != "every_horizon"])

@@ -74,6 +74,25 @@ def nonconvex_with_a_minimiser(c):
 
 
 @tight
+def nonconvex_above_a_level(c):
+    x, level = start - g(start) / L, reals("m")
+    bound = c * 4 * L / 5 * (f(start) - level)
+    given = [smooth(f, L), forall(v, f(v) >= level)]
+    return claim(minimum(sq(g(start)), sq(g(x))) <= bound, given=given)
+
+
+@tight
+def an_infimum(c):
+    return claim(sq(g(u)) <= c * 2 * L * (f(u) - infimum(v, f(v))), given=smooth(f, L))
+
+
+@tight
+def a_minimiser_by_its_definition(c):
+    given = [lipschitz(h, M), forall(v, h(best) <= h(v))]
+    return claim(h(u) - h(best) <= c * M * norm(u - best), given=given)
+
+
+@tight
 def line_search(c):
     a = reals("a")
     x = start - a * g(start)

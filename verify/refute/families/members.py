@@ -108,6 +108,8 @@ class Function:
     twice_differentiable: bool = False
     # A Lipschitz constant of its Hessian, in the operator norm.
     third: Node | None = None
+    # Its infimum over the space, where no formula gives a minimiser.
+    infimum: Node | None = None
     # If it is constant on a set and infinite elsewhere, that set.
     domain: Region | None = None
 

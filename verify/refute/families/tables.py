@@ -124,7 +124,20 @@ class _Parabolas(_Table):
             least=(self.bend,),
             steepness=provided(equal(self.bend, 0), steepest),
             prox=lambda step, z: self.backward(self.gradient, self.bend, fits, step, z),
+            infimum=self._infimum(),
         )
+
+    def _infimum(self) -> Node:
+        """A convex function is least at a row with no slope. With no such row it may be -∞."""
+
+        def steepness(i: Node) -> Node:
+            return _square(self.gradient(i))
+
+        def at_flat_row(result: _Formula) -> Node:
+            return self.look_up(steepness, lambda i, _: equal(steepness(i), 0), result)
+
+        is_attained = make("and", self.bend >= 0, equal(at_flat_row(steepness), 0))
+        return provided(is_attained, at_flat_row(self.value))
 
 
 def _convex(parameters: Parameters) -> Function:
@@ -178,13 +191,12 @@ def _floored(parameters: Parameters) -> Function:
     table = _Parabolas(parameters, greatest)
     function = _smoothed(table, least, greatest)
 
-    def is_above(i: Node, level: Node) -> Node:
-        return table.value(i) - _square(table.gradient(i)) / (2 * greatest) >= level
-
+    lowest = -table.peak(lambda i: _square(table.gradient(i)) / (2 * greatest) - table.value(i))
     return replace(
         function,
         constraints=(least <= 0, *function.constraints),
-        minimal=lambda x: table.each(is_above, function.value(x)),
+        minimal=lambda x: function.value(x) <= lowest,
+        infimum=lowest,
     )
 
 

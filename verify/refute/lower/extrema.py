@@ -4,6 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.language.analysis.conditions import expand
+from verify.language.operators.leaves import TRUE
 from verify.language.operators.properties import all_of
 from verify.language.syntax.node import Node, conjuncts, equal, make, p_norm, zero
 from verify.language.syntax.shapes import is_norm
@@ -27,11 +28,21 @@ def closed_form(node: Node, subjects: Subjects, may_be_missing: bool = False) ->
         return None
     if node.op == "supremum" and (width := _diameter(node, subjects)):
         return width
+    if node.op == "infimum" and (lowest := infimum_of(node, subjects)):
+        return lowest
     best = _best_point(node, subjects, may_be_missing)
     if best is None:
         return None
     value = substitute(body, {point: best})
     return make("guarded", *((best, value) if node.op == "argmin" else (value, best)))
+
+
+def infimum_of(node: Node, subjects: Subjects) -> Node | None:
+    """Of an abstract function over the whole space, if its member states that."""
+    point, guard, body = node.args
+    is_plain = body.op == "apply" and body.args[0].op == "variable" and body.args[1] is point
+    function = subjects.member(body.args[0]) if is_plain and guard is TRUE else None
+    return function.infimum if isinstance(function, Function) else None
 
 
 def _is_membership(guard: Node, point: Node) -> bool:

@@ -9,7 +9,7 @@ from verify.language.syntax.substitution import substitute
 from verify.refute.evaluate.ranges import range_of, shift
 from verify.refute.lower import hessians, quadratic_forms
 from verify.refute.lower.extents import bounded, sides_of
-from verify.refute.lower.extrema import closed_form
+from verify.refute.lower.extrema import closed_form, infimum_of
 from verify.refute.lower.subjects import Subjects, new_point
 from verify.refute.lower.tidying import always_defined
 
@@ -40,10 +40,15 @@ def enough_for_all(node: Node, subjects: Subjects, known: Node = TRUE) -> Node |
     if (found := found or hessians.bound_everywhere(body, subjects)) is not None:
         enough = subjects.lower(found)
         return enough if bound not in enough.free and always_defined(guard) else None
+    sides = sides_of(body)
+    if sides and bound not in sides[0].free:
+        lowest = infimum_of(make("infimum", bound, guard, sides[1]), subjects)
+        if lowest is not None:
+            return sides[0] <= lowest
     least = as_minimiser(node)
     if least and (best := closed_form(least[1], subjects, may_be_missing=True)):
         return equal(least[0], best)
-    if guard is TRUE or not (sides := sides_of(body)):
+    if guard is TRUE or not sides:
         return None
     lowest = closed_form(make("infimum", bound, guard, sides[1] - sides[0]), subjects)
     return lowest and lowest >= 0

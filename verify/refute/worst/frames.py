@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from verify.enclosure import real
 from verify.language.analysis.definitions import unfold
 from verify.language.operators.leaves import TRUE
+from verify.language.operators.logic import stopping_time
 from verify.language.syntax.node import Node
 from verify.refute.evaluate.ranges import range_of
 from verify.refute.worst.forms import ONE, Form, UnsupportedError, added, product
@@ -71,7 +72,7 @@ def steps(node: Node, frame: Frame) -> Iterator[Frame]:
 def cases(node: Node, holds: bool, frame: Frame) -> Cases:
     """The ways in which the proposition holds, or else fails."""
     op, args = node.op, node.args
-    if op in _OPPOSITE and unfold(node) is None:
+    if op in _OPPOSITE and not any(map(stopping_time, args)):
         return _comparison(
             frame.numbers, op if holds else _OPPOSITE[op], *(frame[side] for side in args)
         )

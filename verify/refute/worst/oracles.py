@@ -36,7 +36,7 @@ class Oracle:
     # A function's Lipschitz constant, or a set's diameter.
     reach: Real | None = None
     samples: list[Sample] = field(default_factory=list)
-    # The value at a minimiser of a function that need not be convex.
+    # The value at a minimiser.
     floor: Vector | None = None
     # For each question that a cycle repeats: its latest sample, and the earlier points.
     _repeated: dict[object, tuple[Sample, list[Vector]]] = field(default_factory=dict)
@@ -61,6 +61,11 @@ class Oracle:
     @property
     def is_convex(self) -> bool:
         return self.least is not None and bool(self.least >= 0)
+
+    @property
+    def needs_a_floor(self) -> bool:
+        """Without convexity, a stationary point need not be a minimiser."""
+        return self.floor is not None and not self.is_convex
 
     @property
     def unit(self) -> float:
@@ -96,6 +101,20 @@ class Oracle:
             self._asked[key] = Sample(point, self.vectors.new(self.unit), value, kind)
             self.samples.append(self._asked[key])
         return self._asked[key]
+
+    def lowest(self) -> Vector:
+        """Its least value, which it is taken to attain."""
+        if self.floor is None:
+            self.minimised_at(self.vectors.new())
+        return self.floor or {}
+
+    def minimised_at(self, point: Vector) -> None:
+        sample = self.ask(point, "asserted")
+        self.vectors.equate(sample.slope, {})
+        self.samples = [
+            one._replace(is_anchor=True) if one is sample else one for one in self.samples
+        ]
+        self.floor = sample.value
 
     def ask_again(self, point: Vector, kind: Kind, question: object) -> Sample:
         """On the parabola of least curvature that answered this question before."""

@@ -95,7 +95,7 @@ class Programme:
                 _rows((f[i] - f[j])[own], *((u[own], v[own]) for u, v in pair), along),
                 own[own] & (count % _ALL_PAIRS == 0),
             )
-        if oracle.floor is not None:
+        if oracle.floor is not None and oracle.needs_a_floor:
             above = f - self.floats([oracle.floor], run.values)
             yield _rows(above, (-g / (2 * greatest), g)), every
 

@@ -12,7 +12,7 @@ from verify.language.syntax.record import Sort
 from verify.refute.evaluate.ranges import ordered, range_of
 from verify.refute.evaluate.work import Meter
 from verify.refute.lower.instance import Instance
-from verify.refute.worst.forms import ONE, UnsupportedError, scaled
+from verify.refute.worst.forms import ONE, Form, UnsupportedError, scaled
 from verify.refute.worst.frames import Cycle, Frame, cases, is_true, steps
 from verify.refute.worst.quantities import Cases, Condition, all_of
 from verify.refute.worst.running import Constant, Run
@@ -164,6 +164,8 @@ def _assumed(run: Run, node: Node, frame: Frame) -> Cases:
     args = node.args
     if node.op in {"named", "and"}:
         return all_of(_assumed(run, part, frame) for part in conjuncts(unfold(node) or node))
+    if node.op == "forall" and args[0].shape and (sides := ordered(args[2])):
+        return _bounded_below(run, node, *sides, frame)
     if node.op == "forall":
         return all_of(_assumed(run, args[2], step) for step in steps(node, frame))
     if node.op == "eq" and args[0].shape:
@@ -188,10 +190,20 @@ def _assumed(run: Run, node: Node, frame: Frame) -> Cases:
     return [[]]
 
 
+def _bounded_below(run: Run, node: Node, level: Node, value: Node, frame: Frame) -> Cases:
+    own, guard, _ = node.args
+    if own in level.free or value.op != "apply" or value.args[1] is not own or guard is not TRUE:
+        raise UnsupportedError(f"{node} ranges over infinitely many values")
+    oracle = run.oracle(value.args[0])
+    if level.op == "apply" and level.args[0] is oracle.variable:
+        oracle.minimised_at(frame[level.args[1]])
+        return [[]]
+    return run.numbers.below(frame[level], Form(values=oracle.lowest()), False)
+
+
 def _note_minimiser(run: Run, owner: Node, point: Node, slope: object, frame: Frame) -> None:
     parts = [run.oracle(part) for part in walk(owner) if part.domain == "differentiable"]
-    if all(part.is_convex for part in parts):
-        return
-    if slope or owner.op != "variable":
+    if not slope and owner.op == "variable" and run.oracle(owner).is_function:
+        run.oracle(owner).floor = frame[owner(point)].values
+    elif not all(part.is_convex for part in parts):
         raise UnsupportedError(f"{owner} need not be convex")
-    parts[0].floor = frame[owner(point)].values

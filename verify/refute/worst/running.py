@@ -14,6 +14,7 @@ from verify.enclosure.real import Real
 from verify.language.analysis.conditions import expand
 from verify.language.analysis.definitions import unfold
 from verify.language.analysis.gradient import gradient
+from verify.language.operators.leaves import TRUE
 from verify.language.operators.leaves import ZERO as ZERO_NODE
 from verify.language.operators.sequences import recurrence_parts
 from verify.language.syntax.node import Node, conjuncts, fresh, variable
@@ -109,6 +110,8 @@ class Run:
                 return sample.slope if node.shape else Form(values=sample.value)
             case "prox" | "resolvent" | "project":
                 return self._backward(node, frame)
+            case "infimum" if args[1] is TRUE and args[2].op == "apply" and args[0] in args[2].args:
+                return Form(values=self.oracle(args[2].args[0]).lowest())
             case "argmin":
                 return self._least(node, frame)
         values = [frame[arg] for arg in args if op in _ARITHMETIC or op in FUNCTIONS]

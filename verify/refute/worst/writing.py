@@ -105,7 +105,7 @@ class Writer:
                 )
             table["greatest"] = self._number(greatest, -1)
         if oracle.is_function and not oracle.has_kinks:
-            table["family"] = "smooth_table" if oracle.floor is None else "floored_table"
+            table["family"] = "floored_table" if oracle.needs_a_floor else "smooth_table"
         elif not (oracle.is_function or self.is_exact):
             table["radius"] = str(Fraction(1, 10 ** (self._digits - 3)))
         return table

@@ -41,6 +41,8 @@ def read(left, right, *elsewhere):
         (r"w(e)", r"e^{x} + \Delta x", [], ["w(e) == exp(x) + Δx"]),
         (r"\mathbf{A}\mathbf{B}", r"\mathbf{B}\mathbf{A}", [], ["𝐀 @ 𝐁 == 𝐁 @ 𝐀"]),
         (r"x' + x''", r"x^{\prime}", [], ["x' + x'' == x'"]),
+        ("q^T A", "0", [], ["A.T @ q == 0"]),
+        (r"nnz(Q) + \pi", r"\pi_1", [], ["nnz(Q) + π == π_1"]),
         (r"Regret_T", r"2nLT", [], ["Regret_T == 2*n*L*T"]),
     ],
 )
@@ -57,9 +59,17 @@ def test_read(left, right, elsewhere, parts):
         (r"e^{A + B}", [r"A, B \in \mathbb{R}^{n \times n}"], "no power"),
         (r"V(a + b)", ["V(x)", "2V"], "as a function and as a value"),
         (r"\operatorname{rank} A", [], "operator with no bracket"),
+        (r"\Theta(n^2)", [], "order of growth"),
+        ("a @ b", [], "no product"),
+        ("B(U)(ab)", [], "further argument"),
+        (r"\min_x f(x) \; {\rm subject\;to}\; x", [], "part two formulas"),
         (r"a \pm b", [], "each sign"),
     ],
 )
 def test_unread(left, elsewhere, says):
     with pytest.raises(StatementError, match=says):
         read(left, "c", *elsewhere)
+
+
+def test_a_vector_is_not_compared_with_a_number():
+    assert "ℝ" not in read("x_1 + x_2", "1", r"x_1 \in \mathbb{R}^d")

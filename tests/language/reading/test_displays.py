@@ -15,6 +15,7 @@ CASES = {
     r"\lefteqn{a + b} \\ & = & c": "a+b eq c",
     r"\begin{split} a &= b \\ &\ge c \end{split}": "a eq b; b ge c",
     r"\Pr[X \ge t] \le \sum_{i=1}^n p_i": r"\Pr[X\get] le \sum_{i=1}^np_i",
+    r"a \vcentcolon= b": "",
     r"a := b = c \in S": "b eq c",
     r"a \stackrel{\text{def}}{=} b": "",
     r"a \le b, \qquad c \le d \quad \text{and} \quad e = f": "a le b; c le d; e eq f",

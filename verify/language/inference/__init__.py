@@ -28,6 +28,7 @@ from verify.language.syntax.node import Node, make, variable, walk
 from verify.language.syntax.substitution import substitute
 
 _MOST_ROUNDS = 60
+_PROSE = {"subjectto", "suchthat", "s.t.", "where", "minimize", "maximize", "minimise", "maximise"}
 _SIGNS = {"eq": "=", "lt": "<", "gt": ">", "le": r"\le", "ge": r"\ge", "ne": r"\ne"}
 _SIGNS |= {"psd": r"\succeq", "nsd": r"\preceq", "pd": r"\succ", "nd": r"\prec"}
 
@@ -53,6 +54,8 @@ def side_of(text: str) -> Phrase:
     limits.check_lengths([source])
     reader = GuessingReader(Guess({}, {}), is_generous=False)
     first, *others = reader.phrase_in(source, part_of(source, Span(0, len(text)))).parts
+    if word := next((token for token in first.tokens() if token.text in _PROSE), None):
+        raise word.error("These words part two formulas.")
     if others:
         raise others[0].error("A list is not a value.")
     return first
@@ -96,7 +99,7 @@ def _starts(hints: Mapping[str, Hint]) -> Iterator[Guess]:
     least = {family: hint.least_rank for family, hint in hints.items() if hint.least_rank}
     yield Guess(hints, likely)
     if least != likely:
-        yield Guess(hints, least)
+        yield Guess(hints, least, shown=dict.fromkeys(likely.keys() - least.keys(), 0))
     if any(family[0] in "Ieπ" for family in hints):
         yield Guess(hints, least, has_constants=False)
 

@@ -25,6 +25,10 @@ ON_MATRICES = {"tr", "Tr", "trace", "Trace", "det", "λ_max", "λ_min", "diag", 
 _NEEDS_A_BRACKET = {"sum", "fraction", "product", "signed", "bound"}
 
 
+def could_be_a_factor(bracket: Phrase) -> bool:
+    return inside(bracket_of(bracket)).kind in _NEEDS_A_BRACKET or bracket.kind == "scripted"
+
+
 def is_called(reader: GuessingReader, symbol: Scripted, bracket: Phrase) -> bool:
     """Whether the bracket after a symbol holds its arguments, and is no factor."""
     if not is_bracket(bracket, "([{") or any(s.text in {"⊤", "T"} for s in symbol.above):
@@ -41,8 +45,7 @@ def is_called(reader: GuessingReader, symbol: Scripted, bracket: Phrase) -> bool
         return True
     if group.parts[0].text != "(" or hint.rank == 2:
         return hint.role == "function" and hint.rank < 2
-    could_be_a_factor = inside(group).kind in _NEEDS_A_BRACKET or bracket.kind == "scripted"
-    if hint.role == "both" and could_be_a_factor and letter not in customs.FUNCTIONS:
+    if hint.role == "both" and could_be_a_factor(bracket) and letter not in customs.FUNCTIONS:
         problem = f"The paper has {family} as a function and as a value."
         raise symbol.phrase.through(bracket).error(problem)
     if hint.role:
@@ -53,7 +56,7 @@ def is_called(reader: GuessingReader, symbol: Scripted, bracket: Phrase) -> bool
 def call(reader: GuessingReader, symbol: Scripted, bracket: Phrase) -> Node:
     stem, group = symbol.stem, bracket_of(bracket)
     span = symbol.phrase.through(group)
-    is_growth = stem[0] in "O𝒪o" or not takes_arguments(list(group.tokens()))
+    is_growth = stem[0] in "O𝒪o" or inside(group).kind != "NAME" or inside(group).text in "nNT"
     if customs.letter_of(stem) in customs.ORDERS_OF_GROWTH and is_growth and not symbol.below:
         raise span.error("An order of growth has no value.")
     if symbol.name in ON_MATRICES:

@@ -45,7 +45,11 @@ class Words:
     def __contains__(self, run: object) -> bool:
         if not isinstance(run, str) or run in letters.OPERATOR_WORDS or not run.isascii():
             return False
-        return run in {"KL", "OPT", "ALG", "TV", "MSE"} or letters.looks_like_a_word(run)
+        # No product repeats a letter as `nnz` does.
+        has_double = bool(re.fullmatch(r"[a-z]*([a-z])\1[a-z]*", run)) and len(run) > 2
+        return (
+            has_double or run in {"KL", "OPT", "ALG", "TV", "MSE"} or letters.looks_like_a_word(run)
+        )
 
 
 WORDS = Words()

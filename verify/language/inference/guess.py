@@ -128,7 +128,10 @@ class Guess:
             }
         if node.op == "variable" and node.name in self.uses:
             family = self.uses[node.name].family
-            self.ranks[family] = self.shown[family] = rank
+            self.ranks[family] = rank
+            # A constant that had to be a vector more likely shows a wrong guess beside it.
+            if self.letter(node) not in customs.PARAMETERS:
+                self.shown[family] = rank
         for part in self._carriers(node, rank):
             self._raise(part, rank)
 

@@ -67,6 +67,8 @@ class GuessingReader(TypedReader):
         if (own := self._bound(symbol, later)) is not None:
             return own, 0
         if later and calls.is_called(self, symbol, later[0]):
+            if later[1:] and is_bracket(later[1]) and not calls.could_be_a_factor(later[1]):
+                raise later[1].error("This may be a factor, or a further argument.")
             return self.after_call(calls.call(self, symbol, later[0]), later[0], later[1:]), 1
         if later and later[0].kind != "bound" and customs.is_word(stem) and is_bare:
             if stem in calls.ON_MATRICES and len(later) == 1:
@@ -98,7 +100,8 @@ class GuessingReader(TypedReader):
             return None
         if stem == "e" and (above or not hint.rank) and all(s.text != "⊤" for s in above):
             return EULER
-        return PI if stem == "π" and not hint.rank and hint.role in {"", "value"} else None
+        has_kin = any(family.startswith("π") and family != "π" for family in self.guess.hints)
+        return PI if stem == "π" and not (hint.rank or has_kin or hint.role == "function") else None
 
     def _count_in_name(self, symbol: Scripted, later: Sequence[Phrase]) -> int:
         """How many of the raised scripts are part of the name. The others act on it."""
@@ -133,6 +136,19 @@ class GuessingReader(TypedReader):
                 is_last = right is factors[-1] and letter not in customs.MATRICES
                 algebra.require(right, 2 if letter.isupper() and not is_last else 1)
         return super()._multiply(factors)
+
+    def _times(self, left: Node, sign: Phrase, factors: Sequence[Node]) -> Node:
+        if sign.text == "@":
+            raise sign.error("In a paper, this is no product.")
+        return super()._times(left, sign, factors)
+
+    def related(self, left: Node, relation: str, right: Node) -> Node:
+        if algebra.is_marked(left) and left.shape and right is ZERO:
+            left = algebra.transposed(left)
+        for side, other in ((left, right), (right, left)):
+            if other.op == "number" and other is not ZERO:
+                algebra.require(side, 0)
+        return super().related(left, relation, right)
 
     def raised(self, value: Node, above: Sequence[Script], later: Sequence[Phrase] = ()) -> Node:
         """The k of ρᵏ counts steps."""

@@ -55,7 +55,7 @@ _PATTERNS = {
     "loose": _commands(_LOOSE) + "|[≈≃≲≳≪≫]|<<|>>",
     "other": _commands(_OTHER) + r"|=\s*:|\\not\s*\\[a-z]+|[∈∼→←⊂⊆]",
     "logic": _commands(_LOGIC) + "|[⇒⟹⇔⟺]",
-    "relation": rf":\s*=|{_RELATION}",
+    "relation": rf"(?::|\\vcentcolon|\\colon)\s*=|\\colonequals{END}|{_RELATION}",
     "all": r"\\(?:forall|exists)(?![a-zA-Z])|[∀∃]",
     "words": r"\\(?:text(?:rm|it|normal|up|sf|bf|sl)?|mbox|hbox|emph|mathrm)\s*(?=\{)"
     r"|\\(?:eqref|[cC]?ref|autoref|cite[a-z]*)\s*(?=\{)|\\because",

@@ -1,6 +1,7 @@
 """`verify read`: every link of a paper's displays, checked with no declarations."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from verify.language.errors import StatementError
 from verify.language.inference import Written, statement_of, with_short_names
@@ -68,6 +69,9 @@ def _record(link: PaperLink, finding: Finding) -> ReadLink:
             reading = statement_of(with_short_names(link.reading[0]))
         except StatementError as error:
             finding = Finding("unread", note=str(error))
+        if kind := link.reading[1].mean:
+            said = f"{finding.note} In the reading, 𝔼 is the mean that is marked {kind}."
+            finding = replace(finding, note=said.strip())
     label, number = (link.label.name, link.label.number) if link.label else (None, "")
     return ReadLink(
         label, *link.place, str(link.written), finding, reading, number, link.formula.statement

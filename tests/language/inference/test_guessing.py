@@ -43,6 +43,13 @@ def read(left, right, *elsewhere):
         (r"x' + x''", r"x^{\prime}", [], ["x' + x'' == x'"]),
         ("q^T A", "0", [], ["A.T @ q == 0"]),
         (r"nnz(Q) + \pi", r"\pi_1", [], ["nnz(Q) + π == π_1"]),
+        (r"\sum_{i_1=1}^n a_{i_1}", "n a_{i_1}", [], ["∑_{i_1=1}^na_{i_1} == n*a_{i_1}"]),
+        (
+            r"d_n^T c + \rho^T a",
+            r"d_n^i \beta_1^t",
+            [],
+            ["inner(d_n, c) + ρ^T*a == d_n^i*β_1^t", "d_n, c in"],
+        ),
         (r"Regret_T", r"2nLT", [], ["Regret_T == 2*n*L*T"]),
     ],
 )

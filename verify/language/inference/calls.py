@@ -90,7 +90,7 @@ def gradient(reader: GuessingReader, symbol: Scripted, later: Sequence[Phrase]) 
         return _named_gradient(reader, symbol, later), 0
     order, group = "".join(script.text for script in symbol.above), bracket_of(later[1])
     is_plain = letters.plain(symbol.stem) == "∇" and not symbol.below and order in {"", "2"}
-    is_entry = symbol.stem == "∂" or any(script.text in "ij" for script in symbol.below)
+    is_entry = symbol.stem == "∂" or any(set(s.text) <= set("ijlm") for s in symbol.below)
     kind = symbol._replace(above=()).name + order.strip("⊤T") + head.stem
     reader.guess.ranks.setdefault(kind + "()", 0 if is_entry else 1 + (order == "2"))
 

@@ -8,6 +8,8 @@ from verify.language.reading.typed.declarations import HOLE
 from verify.language.reading.typed.scripts import TRANSPOSED, Script, Scripted, name_of
 
 PARAMETERS = frozenset("αβγδεηκλμνρστcdklmnrtCKLNRT")
+# Constants that are raised to the horizon, as in ρ^T.
+RATES = frozenset("γδεηκρτ")
 FUNCTIONS = frozenset("fghFGℓφψΦΨℒ")
 MATRICES = frozenset("ABDHJMPQSUVWXZΣΛΦΓΠ")
 POINTS = frozenset("xyzwuvθgpdsmhXYZW")
@@ -56,13 +58,15 @@ def hole(script: Script) -> str:
     return f"({HOLE})" if is_bracketed(script) else HOLE
 
 
+def _tells_apart(raised: Script) -> bool:
+    """x^* may differ from x in its shape, as may the entry x^i. The iterate x^0 does not."""
+    is_own = is_label(raised) and not is_operation(raised) and raised.text not in "01"
+    return is_own or raised.text in {"i", "j", "l"}
+
+
 def family_of(stem: str, below: Sequence[Script], above: Sequence[Script]) -> str:
     """The name with # for each index, and without what may be a power: x_# for x_{t+1}^2."""
-    raised = [
-        script
-        for script in above
-        if is_label(script) and not is_operation(script) and script.text not in "01"
-    ]
+    raised = list(filter(_tells_apart, above))
     return name_of(
         stem, *([hole(s) if is_index(s) else s.text for s in part] for part in (below, raised))
     )

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from verify.language.inference import customs
 from verify.language.inference.evidence import Hint
 from verify.language.reading.typed.algebra import MisfitError
+from verify.language.reading.typed.declarations import HOLE
 from verify.language.syntax.node import Node, walk
 
 _PASSING = {"neg": 0, "div": 0, "sum": 3, "expectation": 2, "at": 0, "realised": 0, "apply": 0}
@@ -98,11 +99,11 @@ class Guess:
             if use is None or node.whole:
                 return -1
             letter = customs.letter_of(use.stem)
+            # With an index, d, m and r are a direction, a momentum and a residual.
+            is_point = letter not in customs.PARAMETERS or (letter in "dmr" and HOLE in use.family)
             if self.hint(use.family).rank >= rank:
                 return 2
-            return (
-                int(letter not in customs.PARAMETERS) if rank < 2 else -1 if letter.islower() else 1
-            )
+            return int(is_point) if rank < 2 else -1 if letter.islower() else 1
         return min((self.fitness(part, rank) for part in self._carriers(node, rank)), default=-1)
 
     def _carriers(self, node: Node, rank: int) -> list[Node]:
@@ -111,7 +112,12 @@ class Guess:
         if node.op in {"add", "sub"}:
             return list(node.args)
         if node.op == "mul":
-            return [max(reversed(node.args), key=lambda part: self.fitness(part, rank))]
+            return [
+                max(
+                    reversed(node.args),
+                    key=lambda part: (self.fitness(part, rank), part.op != "div"),
+                )
+            ]
         is_symbol = node.op == "pow" and node.args[0].op in {"variable", "at", "realised"}
         return (
             [node.args[0]]

@@ -14,6 +14,7 @@ from verify.language.authoring.quantifiers import product_over, summation
 from verify.language.errors import StatementError
 from verify.language.inference import calls, customs
 from verify.language.inference.atoms import Atoms
+from verify.language.inference.evidence import Hint
 from verify.language.inference.guess import Guess
 from verify.language.operators.leaves import ONE, PI, ZERO
 from verify.language.reading.names import EULER
@@ -91,7 +92,7 @@ class GuessingReader(TypedReader):
         hint, letter = self.guess.hint(stem), letters.plain(stem)
         if any(script.is_mark or customs.is_bracketed(script) for script in above):
             return None
-        if all(script.text in _SIZES for script in below):
+        if all(script.text in _SIZES - self.bound.keys() for script in below):
             if letter in {"0", "1"}:
                 return make("fill", 1, self.atoms.dimension) if letter == "1" else ZERO
             if letter in {"I", "Id"} and self.guess.has_constants:
@@ -120,9 +121,8 @@ class GuessingReader(TypedReader):
             elif customs.is_operation(script) or customs.is_label(script):
                 is_name = not customs.is_operation(script)
             else:
-                is_name = "," in script.pieces or (
-                    is_first and (is_indexed or rank > 0 or not (hint.stands_alone or symbol.below))
-                )
+                is_term = is_indexed or rank > 0 or not _takes_powers(symbol, script, hint)
+                is_name = "," in script.pieces or (is_first and is_term)
             if not is_name:
                 return count
         return len(symbol.above)
@@ -158,7 +158,10 @@ class GuessingReader(TypedReader):
         return super().raised(value, above, later)
 
     def transposes(self, value: Node, later: Sequence[Phrase]) -> bool:
-        return bool(value.shape) or self.guess.fitness(value, 1) > 0
+        letter = self.guess.letter(value)
+        is_followed = bool(later) and taken_apart(later[0]).base.kind == "NAME"
+        could_be_a_rate = letter in customs.RATES or (letter in "αβλμν" and not is_followed)
+        return bool(value.shape) or self.guess.fitness(value, 1) >= (could_be_a_rate or not letter)
 
     def governed(self, phrase: Phrase) -> Node:
         head = phrase.parts[0]
@@ -174,7 +177,8 @@ class GuessingReader(TypedReader):
         if binder.bare_name:
             # With no stated range, all that is known is that the same letter has the same range.
             found = binder.bare_name, ONE, variable(f"n_{binder.bare_name}", "index")
-        if found is None:
+        # Only a single letter is recognised wherever it stands.
+        if found is None or "_" in found[0] or "^" in found[0]:
             return None
         name, low, high = found
         index = variable(name, "index")
@@ -207,6 +211,15 @@ class GuessingReader(TypedReader):
 
     def entry(self, value: Node, positions: Sequence[Script]) -> Node:
         raise positions[0].token.error("A subscript on a bracket is read only with declarations.")
+
+
+def _takes_powers(symbol: Scripted, script: Script, hint: Hint) -> bool:
+    """β₁ᵗ and aᵢᵖ are powers, and so is xᵏ beside a plain x. dₙⁱ and xᵢᵗ are not."""
+    if not symbol.below:
+        return hint.stands_alone
+    is_greek_constant = symbol.stem in customs.PARAMETERS and not symbol.stem.isascii()
+    is_an_exponent = script.text in {"p", "q"} or not customs.is_index(script)
+    return is_an_exponent or (is_greek_constant and script.text not in {"i", "j", "l"})
 
 
 def _increment(delta: Scripted, changed: Scripted) -> Scripted:

@@ -63,6 +63,7 @@ def test_a_reversed_inequality_is_suspected():
         (r"x_{t+1}", "eq", r"x_t - \eta g_t"),
         (r"\mathbb{E}[XY]", "eq", r"\mathbb{E}[X] \mathbb{E}[Y]"),
         (r"\|g\|^2", "le", "0"),
+        (r"2 \langle g, x_t \rangle", "le", r"\|x_t\|^2 - \|x_{t+1}\|^2 + \|g\|^2"),
         (r"\sum_{i_1=1}^n a_{i_1}", "eq", "n a_{i_1}"),
         (r"\sum_{i'=1}^n a_{i'}", "eq", "n a_{i'}"),
         (r"\sum_{\hat{i}=1}^n D(x, \hat i)", "eq", r"n D(x, \hat i)"),

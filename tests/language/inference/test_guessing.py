@@ -50,6 +50,7 @@ def read(left, right, *elsewhere):
             [],
             ["inner(d_n, c) + ρ^T*a == d_n^i*β_1^t", "d_n, c in"],
         ),
+        (r"(A + u v^\top) x", "y", [], ["(A + outer(u, v)) @ x == y"]),
         (r"Regret_T", r"2nLT", [], ["Regret_T == 2*n*L*T"]),
     ],
 )

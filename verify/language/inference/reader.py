@@ -135,6 +135,10 @@ class GuessingReader(TypedReader):
             if is_open and letter and not right.shape and letter not in customs.PARAMETERS:
                 is_last = right is factors[-1] and letter not in customs.MATRICES
                 algebra.require(right, 2 if letter.isupper() and not is_last else 1)
+        for left, right in pairwise(factors[-2:]):
+            letter = self.guess.letter(left)
+            if letter in customs.POINTS and right.shape and algebra.is_marked(right):
+                algebra.require(left, 1)
         return super()._multiply(factors)
 
     def _times(self, left: Node, sign: Phrase, factors: Sequence[Node]) -> Node:

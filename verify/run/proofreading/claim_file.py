@@ -45,22 +45,7 @@ def claim_file(
 ) -> str:
     """`path` leads from the claim file to the source, and `exported` lists the package's names."""
     declared = declarations_for(links, {*exported, "paper"})
-    size = declared[0].identifier
-    lines = [
-        _OPENING,
-        *(
-            f"{d.identifier} = {d.call}({', '.join([_quoted(d.name), *[size] * d.sizes])})"
-            for d in declared
-        ),
-    ]
-    names = "".join(
-        f"        {_quoted(d.written)}: {d.identifier},\n" for d in declared if d.written
-    )
-    lines.append(
-        f"\npaper = read_latex(\n    {_quoted(path)},\n    names={{\n{names}    }},\n)"
-        if names
-        else f"\npaper = read_latex({_quoted(path)})"
-    )
+    lines = [_OPENING, *_declaring(declared), "", *_reading(path, declared)]
     proved = {
         link
         for link, record in zip(map(id, links), found.links, strict=True)
@@ -70,6 +55,19 @@ def claim_file(
     for statement in manuscript.statements:
         lines += ["", *entries.entry(statement)]
     return "\n".join(lines) + "\n"
+
+
+def _declaring(declared: Sequence[Declared]) -> Iterator[str]:
+    for identifier, name, (call, sizes), _ in declared:
+        arguments = [_quoted(name), *[declared[0].identifier] * sizes]
+        yield f"{identifier} = {call}({', '.join(arguments)})"
+
+
+def _reading(path: str, declared: Sequence[Declared]) -> list[str]:
+    names = [f"        {_quoted(key)}: {d.identifier}," for d in declared for key in d.written]
+    if not names:
+        return [f"paper = read_latex({_quoted(path)})"]
+    return ["paper = read_latex(", f"    {_quoted(path)},", "    names={", *names, "    },", ")"]
 
 
 def _quoted(text: str) -> str:
@@ -111,8 +109,10 @@ class _Entries:
             self._links.setdefault(link.formula, []).append(link)
         size = declaring.dimensions(declared[0].name)
         calls = vars(declaring) | vars(randomness)
-        values = {d.identifier: calls[d.call](d.name, *[size] * d.sizes) for d in declared}
-        names = given_names({d.written: values[d.identifier] for d in declared if d.written}, str)
+        values = {
+            d.identifier: calls[d.kind.call](d.name, *[size] * d.kind.sizes) for d in declared
+        }
+        names = given_names({key: values[d.identifier] for d in declared for key in d.written}, str)
         self._declarations = Declarations([values], names)
         self._identifiers = set(values)
 

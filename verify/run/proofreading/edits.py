@@ -176,7 +176,9 @@ class _Editor:
         text, start, end = phrase.source.text, phrase.start, phrase.end
         if text[end:].lstrip()[:1] in ("_", "^", "'"):
             return
-        is_braced = phrase.kind == "NAME" and text[start] == "{"
+        # The n of \frac1n is an argument, as one in braces may be.
+        is_argument = re.search(r"(frac\s*(\w|\{[^{}]*\})?|sqrt)\s*$", text[:start])
+        is_braced = phrase.kind == "NAME" and (text[start] == "{" or bool(is_argument))
         if not any(map(customs.is_operation, above)):
             square = f"{{{phrase.typed}}}^2" if above else phrase.typed + "^2"
             yield _Change("exponent", start, end, f"{{{square}}}" if is_braced else square, within)

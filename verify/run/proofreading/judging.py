@@ -145,4 +145,4 @@ def _candidates(written: Written, link: _Reading) -> Iterator[tuple[Edit, _Readi
 
 def _preference(candidate: tuple[Edit, _Reading]) -> tuple[bool, float]:
     seen = candidate[1].margins
-    return not seen.is_identity, round(float(seen.values.min()), 2)
+    return not seen.is_identity, float(seen.values.mean())

@@ -34,15 +34,15 @@ def could_be_a_slip(link: Node) -> bool:
     return is_tied and len(once) <= _MOST_UNSHARED.get(link.op, _MOST_DROPPED)
 
 
-def _atoms(node: Node) -> Iterator[Node]:
-    """Each mention of a symbol, or of a value of a function."""
-    if _is_call(node) and not any(own.whole for own in node.free):
+def _atoms(node: Node, *, by_term: bool = False) -> Iterator[Node]:
+    """Each mention of a symbol, of a value of a function or, if asked, of a sequence's term."""
+    if (by_term and node.op == "at") or (_is_call(node) and not any(v.whole for v in node.free)):
         yield node
     elif node.op == "variable":
         yield from _symbols(node) & {node}
     else:
         for arg in node.args:
-            yield from _atoms(arg)
+            yield from _atoms(arg, by_term=by_term)
 
 
 def is_telling(kind: str, link: Node, mended: Node, before: Margins, after: Margins) -> bool:
@@ -69,7 +69,12 @@ def is_telling(kind: str, link: Node, mended: Node, before: Margins, after: Marg
     is_hopeless = (
         before.always_fails and kind in {"direction", "sign"} and all(map(_symbols, link.args))
     )
-    return is_hopeless or (kind != "direction" and not _is_plain(mended))
+    return is_hopeless or not (kind == "direction" or _has_a_loose_end(mended) or _is_plain(mended))
+
+
+def _has_a_loose_end(link: Node) -> bool:
+    """Whether it mentions something once, as it would mention xₜ₊₁ if a definition tied that in."""
+    return 1 in Counter(_atoms(link, by_term=True)).values()
 
 
 def _random(node: Node) -> set[str]:

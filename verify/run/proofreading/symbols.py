@@ -9,120 +9,108 @@ from typing import NamedTuple
 
 from verify.language.inference import customs
 from verify.language.inference.evidence import source_of, symbols_in
-from verify.language.inference.guess import Guess
+from verify.language.inference.guess import Guess, Use
 from verify.language.reading.typed.declarations import HOLE, key_of, printed_key
 from verify.language.reading.typed.tokens import scan
 from verify.run.proofreading.links import PaperLink
 
 _SLOT = re.compile(rf"_{HOLE}|\^{HOLE}|\^\{{\({HOLE}\)\}}")
+_RAISED_INDEX = re.compile(r"\^\{?[^*+(-]")
+_NUMBERED = re.compile(r"([_^])[0-9]+")
 _SPELLED = {"*": "_star", "'": "_prime", "+": "_plus", "-": "_minus", "\u0302": "_hat"}
 _SPELLED |= {"\u0303": "_tilde", "\u0304": "_bar", "∇": "grad"}
 _PLAIN = ("reals", "vectors", "matrix")
+# A statement's own displays count for more than those of proofs.
+_WEIGHT_IN_A_STATEMENT = 4
+
+
+class Kind(NamedTuple):
+    """As in vectors("x", d): the call, and how many sizes follow the name."""
+
+    call: str
+    sizes: int = 0
 
 
 class Declared(NamedTuple):
     identifier: str
-    # As in vectors("x", d): the call, the name, and how many sizes follow it.
-    call: str
     name: str
-    sizes: int
-    # How the paper writes it, if that must be said in names=.
-    written: str = ""
+    kind: Kind
+    # How the paper writes it, where that must be said in names=.
+    written: tuple[str, ...] = ()
 
 
 def declarations_for(links: Iterable[PaperLink], taken: Container[str]) -> list[Declared]:
     """The first is the dimension. `taken` has the identifiers that must stay as they are."""
-    votes: dict[str, Counter[tuple[str, int]]] = defaultdict(Counter)
-    lengths, together = Counter[str](), set[frozenset[str]]()
+    votes: dict[str, Counter[Kind]] = defaultdict(Counter)
+    lengths = Counter[str]()
     for link in links:
         if not isinstance(link.reading, str):
             guess = link.reading[1]
-            kinds = dict(_kinds(link, guess))
-            for family, kind in kinds.items():
-                votes[family][kind] += 1 + 3 * (
-                    link.formula.statement is not None and not link.formula.in_proof
-                )
+            is_stated = link.formula.statement is not None and not link.formula.in_proof
+            for family, kind in dict(_kinds(link, guess)).items():
+                votes[family][kind] += _WEIGHT_IN_A_STATEMENT if is_stated else 1
             lengths.update(hint.length for hint in guess.hints.values() if hint.length.isalpha())
-            together |= {
-                frozenset({family, _SLOT.sub("", family)})
-                for family in kinds
-                if _SLOT.sub("", family) in kinds
-            }
     size = lengths.most_common(1)[0][0] if lengths else "d" if "d" not in votes else "dim"
-    votes.pop(size, None)
-    rivals = {
-        family for pair in together if len(pair) == 2 for family in pair if HOLE not in family
-    }
-    found = [Declared(size, "dimensions", size, 0)]
-    for family, kinds_seen in votes.items():
-        (call, sizes), _ = kinds_seen.most_common(1)[0]
-        plain = _SLOT.sub("", family)
-        name = f"{plain}_any" if family in rivals else plain
-        is_evident = printed_key(name) == plain and (family == plain or family == _lowered(plain))
-        if is_evident or key_of(family) == family:
-            found.append(Declared("", call, name, sizes, "" if is_evident else family))
-    identifiers: dict[str, Declared] = {}
-    for entry in found:
-        identifier = _identifier(entry.name)
-        while identifier in identifiers or identifier in taken or keyword.iskeyword(identifier):
+    kinds = {size: Kind("dimensions")}
+    for family, seen in votes.items():
+        is_a_term = _NUMBERED.search(family) and _NUMBERED.sub(rf"\1{HOLE}", family) in votes
+        if family != size and not is_a_term and key_of(family) == family:
+            kinds[family] = seen.most_common(1)[0][0]
+    found: dict[str, Declared] = {}
+    for (name, kind), written in _named(kinds).items():
+        identifier = _identifier(name)
+        while identifier in found or identifier in taken or keyword.iskeyword(identifier):
             identifier += "_"
-        identifiers[identifier] = entry._replace(identifier=identifier)
-    return list(identifiers.values())
+        found[identifier] = Declared(identifier, name, kind, tuple(written))
+    return list(found.values())
 
 
-def _lowered(name: str) -> str:
-    return f"{name}_{HOLE}"
+def _named(kinds: dict[str, Kind]) -> dict[tuple[str, Kind], list[str]]:
+    """A sequence keeps its letter, so a plain x beside xₜ needs another name."""
+    sequences = {_SLOT.sub("", family) for family in kinds if HOLE in family}
+    found: dict[tuple[str, Kind], list[str]] = {}
+    for family, kind in kinds.items():
+        plain = _SLOT.sub("", family)
+        name = f"{plain}_any" if family in sequences and kind.call != "dimensions" else plain
+        while any(name == other and kind != other_kind for other, other_kind in found):
+            name += "_other"
+        is_evident = printed_key(name) == plain and plain not in kinds.keys() & sequences
+        is_evident &= family in {plain, f"{plain}_{HOLE}"}
+        found.setdefault((name, kind), []).extend([] if is_evident else [family])
+    return found
 
 
-def _kinds(link: PaperLink, guess: Guess) -> Iterator[tuple[str, tuple[str, int]]]:
-    """Each symbol of the link that can be declared, with the call and the number of sizes."""
+def _kinds(link: PaperLink, guess: Guess) -> Iterator[tuple[str, Kind]]:
+    """Each symbol of the link that can be declared."""
     counters, stepping = set(guess.integers), set()
     for side in (link.written.left, link.written.right):
         tokens = scan(source_of(side))
         for start, _, below, above in symbols_in(tokens):
-            indices = [
-                s
-                for s in (*below, *above)
-                if customs.is_index(s) and not s.text.isdigit() and not customs.is_operation(s)
-            ]
-            counters |= {
-                piece for script in indices for piece in script.pieces if piece[0].isalpha()
-            }
-            stepping |= {tokens[start].text} if indices else set()
-    yield from ((name, ("index", 0)) for name in sorted(counters))
-    for name, (family, stem, role) in guess.uses.items():
-        rank, pattern = guess.ranks.get(family, 0), family.removesuffix("()")
-        if (
-            "^" in name.replace("^*", "")
-            and "^" not in pattern.replace("^*", "")
-            and HOLE not in pattern
-        ):
-            pattern += f"^{HOLE}" if re.search(r"\^\{?[^*+-]", name) else ""
-        is_sequence = (
-            pattern.count(HOLE) == 1
-            and bool(_SLOT.search(pattern))
-            and (stem in stepping or "^#" in pattern)
-        )
-        if (
-            role == "unknown"
-            or name in counters
-            or (HOLE in pattern and not is_sequence and stem in stepping)
-        ):
+            scripts = (*below, *(script for script in above if not customs.is_operation(script)))
+            pieces = (piece for s in scripts if customs.is_index(s) for piece in s.pieces)
+            if letters := {piece for piece in pieces if piece[0].isalpha()}:
+                counters |= letters
+                stepping.add(tokens[start].text)
+    yield from ((name, Kind("index")) for name in sorted(counters))
+    for name, use in guess.uses.items():
+        if use.role == "unknown" or name in counters:
             continue
-        own = pattern if is_sequence else name
-        if role == "function" and not (rank and is_sequence) and "(·)" not in own:
-            call = "operator" if rank else "function_sequence" if is_sequence else "function"
-            yield own, (call, int(family.removesuffix("()") in guess.on_vectors))
-        elif role == "value" and "(value)" not in own:
-            is_random = name in guess.inside and name not in guess.outside
-            call = (
-                ("random_sequence" if is_sequence else "random_variable")
-                if is_random
-                else "sequence"
-                if is_sequence
-                else _PLAIN[rank]
-            )
-            yield own, (call, rank)
+        pattern = use.family.removesuffix("()")
+        if HOLE not in pattern and _RAISED_INDEX.search(name) and not _RAISED_INDEX.search(pattern):
+            pattern += f"^{HOLE}"
+        is_sequence = HOLE in pattern and (use.stem in stepping or f"^{HOLE}" in pattern)
+        if not is_sequence or HOLE not in _SLOT.sub("", pattern, count=1):
+            yield pattern if is_sequence else name, _kind(name, use, guess, is_sequence)
+
+
+def _kind(name: str, use: Use, guess: Guess, is_sequence: bool) -> Kind:
+    rank = guess.ranks.get(use.family, 0)
+    if use.role == "function":
+        call = "function_sequence" if is_sequence else "operator" if rank else "function"
+        return Kind(call, int(use.family.removesuffix("()") in guess.on_vectors))
+    if name in guess.inside and name not in guess.outside:
+        return Kind("random_sequence" if is_sequence else "random_variable", rank)
+    return Kind("sequence" if is_sequence else _PLAIN[rank], rank)
 
 
 def _identifier(name: str) -> str:

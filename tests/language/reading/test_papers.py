@@ -63,6 +63,17 @@ READ = {
     r"a &\le b \\ \text{and} \quad b &\le c": "a <= b and b <= c",
     r"a \le b \tag{since $c \le 1$ for all $t$}": "a <= b",
     r"a \overset{\text{Young}}{\le} b \quad \text{(Cauchy-Schwarz)}": "a <= b",
+    r"\lim_{k \to \infty} x^k = x^*": "converges(terms(k, x[k]), x*)",
+    r"f(u) \le a \quad \text{if } f \text{ is convex}": "convex(f) implies f(u) <= a",
+    r"u \in \{w \in C \mid f(w) \le a\}": "member(u, C) and f(u) <= a",
+    r"\Pi_{\{w : \|w\|_1 \le L\}}(u)": "project(ball(d, L, l1), u)",
+    r"\sup\{a f(w) : w \in C\}": "supremum(w, member(w, C), a*f(w))",
+    r"\min\{r_t : t \le T\}": "infimum(t, t <= T, r[t])",
+    r"\inf\{t \ge 1 : r_t > a\}": "first(t, t >= 1 and r[t] > a)",
+    r"\mathbb{E}_{w \sim \mathcal{N}(0, L^2 I)} f(w)": "expectation(w, gaussian(L), f(w))",
+    r"\Pr[\exists t \le T: X > r_t]": "probability(for some t with t <= T: X > r[t])",
+    r"\mathbf{1}\{X > a\} + \mathbb{1}_{a > b}": "where(X > a, 1, 0) + where(a > b, 1, 0)",
+    r"\sum_{t,k=1}^T r_t r_k": "sum(t, 1, T, sum(k, 1, T, r[t]*r[k]))",
     r"\exists a > 0 \text{ such that } a < b": "for some a with a > 0: a < b",
 }
 REFUSED = {
@@ -82,6 +93,8 @@ REFUSED = {
         r"\sum_{t=1}^T r_t - r_{t+1} \le r_t",
         r"\prod_{k=1}^t (1 - a) r_0",
         r"\prod_{k=1}^t r_k / a",
+        r"\mathbb{E}_{a \sim \mathcal{N}(0, 1)} (a + b) a",
+        r"\mathbb{E}_{a \sim \mathcal{N}(0, 1)} a + a^2",
     ],
     "a term or a power": ["M^2 u", "M^T u", "M^{-1} u", r"\min_r (r - r^k)^2"],
     "not a vector": [r"\|x_t^*\|"],
@@ -89,13 +102,27 @@ REFUSED = {
     "two ways": ["|2|a| - b|"],
     "Use brackets": ["k!!", r"a \le b \text{ if } a > 0 \text{ and } b \le c \text{ if } a < 0"],
     "does not print": [r"a \cdot \boxed{b + c}"],
-    "range of its own": [r"\forall 1 \le k \le t \le T: r_k \le r_t"],
+    "range of its own": [
+        r"\forall 1 \le k \le t \le T: r_k \le r_t",
+        r"\forall t, a \le r_t, a \le -r_t",
+    ],
+    "Write the range as": [r"r_t \le a, \quad t = T, \dots, 1"],
+    "Name the variable first": [r"\forall t \ge 0, r_t \le 1, r_{t+1} \le 2"],
+    "segment": [r"w \in [u, v]", r"w \in (u, v)"],
+    "script is empty": [r"\frac{a}{b}^,2"],
+    "do not pair up": [r"\lceil a_\rceil"],
     "not used": [r"\sup_{a \ge b} b", r"f(u) \le f(w) \quad \forall w \in C, \quad a \le b"],
     "in their order": [r"\exists w: f(w) \le f(z) \quad \forall z"],
     "with a colon": [r"\forall t, \quad a \le r_t, \quad a \le -r_t"],
     "holds 0": [r"r_t \le 1 \quad \forall t \in \mathbb{N}"],
     "said of every": [r"r_T \le \eta \quad \text{for } \eta \le 1/L"],
-    "a condition or a second claim": [r"u = v, \quad w \in C", r"r_T \le a, \quad T = 5"],
+    "a condition or a second claim": [
+        r"u = v, \quad w \in C",
+        r"r_T \le a, \quad T = 5",
+        r"f(x_t) \le a, \quad x_t \in C",
+        r"a = b + c, \quad 0 \le b \le 1",
+        r"r_t \le a, \quad t \ge 1, \quad a \le b",
+    ],
     "goes on with": [r"a \le b \quad -c \le a", r"a \le b \\ c"],
     "may be a condition": [
         r"r_T \le a \quad \text{as } T \to \infty",
@@ -165,6 +192,33 @@ def test_the_author_says_where_counting_starts(source, least):
 def test_a_line_with_vectors_refuses_what_has_two_readings(typed, says):
     with pytest.raises(StatementError, match=says):
         read_statement(f"{typed} <= 1", ["u in R^d"])
+
+
+@pytest.mark.parametrize(
+    ("typed", "given", "echo"),
+    [
+        ("x^TAx >= 0", ["x in R^n", r"A \in \mathbb{S}^n_+"], "inner(x, A @ x) >= 0, given psd(A)"),
+        ("tr(AB) >= 0", ["A, B ∈ ℝⁿˣⁿ", "A, B are psd"], "trace(A @ B) >= 0, given psd(A); psd(B)"),
+        (
+            "||x||_inf > 0",
+            [r"x \in {\mathbb R}^n \setminus \{0\}"],
+            "norm(x, inf) > 0, given x != 0",
+        ),
+        ("dot(x, x0) >= 0", ["x, x0 are vectors in R^n"], "inner(x, x0) >= 0"),
+        ("||z|| >= x*y", ["(x, y) in R^2", "z in R^2"], "norm(z) >= x*y, where z in ℝ^2"),
+        ("x >= y", ["$(x, y)$ in $R^2$"], "x >= y"),
+    ],
+)
+def test_the_usual_hypotheses_of_a_line(typed, given, echo):
+    statement = read_statement(typed, given)
+    assert str(statement).startswith(echo)
+    assert read_statement(str(statement)) == statement
+
+
+def test_a_vector_and_a_sequence_share_a_name(source):
+    point, terms = vectors("p", d), sequence("p", d)
+    assert read_latex(source).tex("p^k - p").node is (terms[k] - point).node
+    assert read_latex(source, names={"p^#": terms}).tex("p^2 - p").node is (terms[2] - point).node
 
 
 def test_subscripts_count_from_one_in_a_line():

@@ -24,6 +24,8 @@ x = gradient_descent(f, step=η, start=start)
 X, W, ξ = random_variable("X"), random_variable("W", d), noise("ξ", d)
 R = define("R_n", d, lambda w: norm(Z @ w - y) ** 2)
 w, s = vectors("w", d), reals("s")
+SETS = [C, simplex(d), ball(d, L), ball(d, 2 * η, 1), box(u, v), box(zeros(d), ones(d))]
+LAWS = [gaussian(), gaussian(η), uniform(L), rademacher()]
 
 # Each takes a source of random parts: r("s") is a scalar, and so on for the keys below.
 FORMS = {
@@ -54,8 +56,15 @@ FORMS = {
         lambda r: r.choice([factorial(t), factorial(t + 1), binomial(K, t)]),
         lambda r: r.choice([trace, det, norm, least_eigenvalue, greatest_eigenvalue])(r("m")),
         lambda r: norm(r("m"), "fro"),
-        lambda r: r.choice([supremum, infimum])(w, inner(w, r("v")), on=r.choice([None, C])),
-        lambda r: diameter(C),
+        lambda r: r.choice([supremum, infimum])(w, inner(w, r("v")), on=r.choice([None, *SETS])),
+        lambda r: diameter(r.choice(SETS), r.choice([1, 2, inf])),
+        lambda r: r("m")[t, r.choice([0, k])],
+        lambda r: total(ones(d)),
+        lambda r: first(k, γ[k] > r("s")),
+        lambda r: r.choice([expectation, variance])(s * r("s"), s, r.choice(LAWS)),
+        lambda r: probability(inner(w, r("v")) > 0, w, r.choice(LAWS)),
+        lambda r: expectation(γ[k] * r("s"), k, choice(n)),
+        lambda r: probability(exists([k, k <= K], γ[k] * X > r("s"))),
         lambda r: where(r("p"), r("s"), r("s")),
         lambda r: integral(s, L, φ(s) * r("s")),
         lambda r: r.choice([expectation, variance])(X * r("s")),
@@ -75,7 +84,7 @@ FORMS = {
         lambda r: r("m") @ r("v"),
         lambda r: Z.T @ (Z @ r("v") - y),
         lambda r: r.choice([f.grad, h.subgradient, F, losses[t].grad, R.grad, exp])(r("v")),
-        lambda r: project(C, r("v")),
+        lambda r: project(r.choice(SETS), r("v")),
         lambda r: prox(h, r("v"), r.choice([1, η, 2 * η, 1 / L])),
         lambda r: resolvent(M, r("v"), r.choice([1, η])),
         lambda r: argmin(w, f(w) + inner(w, r("v")), on=C),
@@ -98,8 +107,8 @@ FORMS = {
         lambda r: r("s") > r("s"),
         lambda r: r("s") != r("s"),
         lambda r: r("v") == r("v"),
-        lambda r: member(r("v"), C),
-        lambda r: r.choice([psd, positive_definite])(r("m")),
+        lambda r: member(r("v"), r.choice(SETS)),
+        lambda r: r.choice([psd, positive_definite, symmetric])(r("m")),
     ],
     "q": [
         lambda r: r("p"),
@@ -111,6 +120,14 @@ FORMS = {
         lambda r: forall(w, (f(w) >= r("s")) | r("q")),
         lambda r: is_subgradient(r("v"), h, r("v")),
         lambda r: in_domain(r("v"), h),
+        lambda r: converges(k, γ[k] * r("s"), a),
+        lambda r: r.choice([convex(f), convex(f, on=C), quadratic(f), monotone(F)]),
+        lambda r: r.choice([smooth, strongly_convex, lipschitz])(
+            f, r("s"), r.choice([1, 2]), on=r.choice([None, C])
+        ),
+        lambda r: r.choice([monotone, cocoercive])(F, r.choice([η, 1 / L, a + b])),
+        lambda r: relatively_smooth(f, r("s"), R),
+        lambda r: minimises(r("v"), f, on=r.choice(SETS)),
     ],
 }
 LEAVES = {"i": 5, "s": 11, "v": 10, "m": 4, "p": 6, "q": 1}
@@ -173,6 +190,17 @@ def numeral(node):
 def test_typeset_latex_reads_back(seed):
     parts = Parts(seed)
     for _ in range(60):
-        tree = parts(parts.choice("ssvmpq")).node
+        tree = parts(parts.choice("ssvmpqq")).node
         printed = latex(formula(tree))
         assert shown(tex(printed).node) == shown(tree), printed
+
+
+def test_abstract_norms_read_back():
+    N = any_norm(d)
+    for tree in (
+        N(u) * dual(N)(v),
+        smooth(f, L, N),
+        member(u, ball(d, L, dual(N))),
+        diameter(C, N),
+    ):
+        assert tex(latex(formula(tree.node))).node is tree.node

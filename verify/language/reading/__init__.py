@@ -6,8 +6,10 @@ hypotheses and conclusions. Names are settled over all lines, and then terms and
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
+from verify.language.errors import StatementError
 from verify.language.reading import disguises, limits, names, sentences, sets, symbols
 from verify.language.reading.bars import pair_bars
 from verify.language.reading.clauses import clauses_of, with_subject
@@ -34,9 +36,18 @@ def read_statement(
     sources = [Source(claim, "the claim"), *(Source(text, "a hypothesis") for text in given)]
     integer_sources = [Source(text, "an integer's name") for text in integers]
     limits.check_lengths(sources + integer_sources)
-    if is_typed := any(line.has_types(source.text) for source in sources):
-        sources = [replace(source, names=frozenset()) for source in sources]
+    if not any(line.has_types(source.text) for source in sources):
+        return _read(sources, integer_sources)
+    # (x, y) in R^2 looks like the declaration of a vector. What scalars can say keeps its meaning.
+    with suppress(StatementError):
+        return _read(sources, integer_sources)
+    return _read([replace(source, names=frozenset()) for source in sources], integer_sources)
+
+
+def _read(sources: Sequence[Source], integer_sources: Sequence[Source]) -> Statement:
+    is_typed = sources[0].names is not None
     lines = [_tokens(source) for source in sources]
+    lines = line.with_products_apart(lines) if is_typed else lines
     limits.check_counts([token for tokens in lines for token in tokens])
     uses = [
         use for tokens in lines for use in (line.plain_uses if is_typed else names.uses_in)(tokens)

@@ -226,6 +226,8 @@ def _coordinates(link: Link) -> list[Link]:
         right, dimension = right.parts[0], ambiguities.inside(right.parts[2]).text
     if dimension != str(len(members)):
         raise link.right.error("Name each coordinate, as in (x, y) in R^2, or one vector.")
+    if right.kind == "SET":
+        right = replace(right, text=re.sub(r"\^\s*\{?\s*[2-9]\s*\}?", "", right.text))
     return [Link(member, relation, right) for member in members]
 
 

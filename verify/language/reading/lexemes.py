@@ -13,6 +13,7 @@ from verify.language.reading import prose
 from verify.language.reading.layout import BRACED, END
 from verify.language.reading.typed.letters import closing_brace
 from verify.language.reading.typed.scanner import RELATIONS
+from verify.language.reading.typed.words import are_in_formula
 
 _LOOSE = r"approx simeq lesssim gtrsim ll gg asymp propto equiv cong lessapprox gtrapprox"
 _OTHER = (
@@ -140,6 +141,8 @@ def _flat(text: str) -> Iterator[Lexeme]:
                 kind, position = "operand", position - 1
             else:
                 kind, blanks[closing] = "blank", closing + 1
+        elif kind == "words" and are_in_formula(text, start):
+            kind, position = "operand", closing_brace(text, position) + 1
         elif kind in {"tag", "inter", "words"} and text.startswith("{", position):
             closing = closing_brace(text, position)
             said, position = text[position + 1 : closing], min(closing + 1, len(text))

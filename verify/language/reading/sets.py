@@ -8,7 +8,8 @@ from verify.language.reading.source import Phrase
 from verify.language.reading.vocabulary import TOKENS
 
 SYMBOL = re.compile(
-    r"(?:\\(?:mathbb|mathbf|mathds|Bbb)\s*(\{)?\s*|\\)?(?P<letter>[RZNQCℝℤℕℚℂ])(?(1)\s*\})(?![a-zA-Z])"
+    r"(?P<outer>\{\s*(?=\\))?(?:\\(?:mathbb|mathbf|mathds|Bbb)\s*(?P<inner>\{)?\s*|\\R(?=R)|\\)?"
+    r"(?P<letter>[RZNQCℝℤℕℚℂ])(?(inner)\s*\})(?(outer)\s*\})(?![a-zA-Z])"
     r"(?P<marks>(?:\s*[_^]\s*(?:\{[^{}]*\}|\([^()]*\)|\+\+|\\[a-z]+|[-+*\w]))*+|)\+{0,2}(?![0-9])"
     r"(?P<without>\s*(?:\\setminus|\\backslash|∖|\\|-)\s*\\?\{\s*(?P<point>-?[0-9]{1,9})\s*\\?\})?"
 )

@@ -9,7 +9,7 @@ from enum import IntEnum
 from functools import cached_property
 
 from verify.language.errors import StatementError
-from verify.language.reading.characters import Folded
+from verify.language.reading.characters import Folded, fold
 
 _CONTEXT = 50
 
@@ -48,6 +48,10 @@ class Source:
     @cached_property
     def is_latex(self) -> bool:
         return self.is_formula or "\\" in self.text or "$" in self.text
+
+    def part(self, start: int, end: int) -> Folded:
+        text, origins = fold(self.text[start:end])
+        return Folded(text, [start + origin for origin in origins])
 
     def error(self, start: int, end: int, problem: str) -> ReadingError:
         end = min(end, start + _CONTEXT)

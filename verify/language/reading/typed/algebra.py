@@ -44,6 +44,14 @@ def unit(scale: Node = ONE) -> Node:
     return _marked(scale, _UNIT)
 
 
+def scale_of_identity(node: Node) -> Node | None:
+    """The s of sI."""
+    if node.op == "identity" or _is(node, _UNIT):
+        return ONE if node.op == "identity" else node.args[0]
+    is_scaled = node.op == "mul" and node.args[1].op == "identity"
+    return node.args[0] if is_scaled else None
+
+
 def settled(node: Node) -> Node:
     for part in walk(node):
         if _is(part, _ROW):
@@ -113,7 +121,11 @@ def added(op: str, left: Node, right: Node, *, repeats: bool) -> Node:
 def related(left: Node, relation: str, right: Node, *, repeats: bool) -> Node:
     if _is(left, _ROW) and _is(right, _ROW):
         left, right = left.args[0], right.args[0]
+    if relation == "symmetric":
+        return make("property", require(left, 2), data=relation)
     if relation not in _ORDERS:
+        if relation not in {"eq", "ne"} and (left.shape[1:] or right.shape[1:]):
+            raise ShapeError("matrices are compared with ⪰, ⪯, ≻ or ≺, as in A \\succeq 0.")
         is_bound = relation not in {"eq", "ne"} and "number" in {left.op, right.op}
         return make(relation, *alike(left, right, repeats=repeats or is_bound))
     high, low = (right, left) if relation.startswith("n") else (left, right)

@@ -14,7 +14,7 @@ def pair_bars(tokens: Sequence[Phrase]) -> list[Phrase]:
         if (paired := _paired(attempt, is_strict=is_strict)) is not None:
             _check_for_nesting(attempt, paired)
             return paired
-    bars = [token for token in tokens if token.text in {"abs", "norm"} and token.kind != "FUNCTION"]
+    bars = [token for token in tokens if token.kind in {"BAR", "LEFT", "RIGHT"}]
     raise (bars[0].through(bars[-1])).error("These bars do not pair up. Write \\lVert and \\rVert.")
 
 

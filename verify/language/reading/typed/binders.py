@@ -105,7 +105,12 @@ def endless_range(reader: TypedReader, conditions: Phrase) -> Node | None:
 
 def _counts_up(items: Sequence[Phrase]) -> bool:
     """As 1, …, n and 0, 1, 2, …, n do."""
-    return len(items) >= 3 and items[-2].text == "…" and (len(items) == 3 or _is_a_run(items[:-2]))
+    if len(items) < 3 or items[-2].text != "…":
+        return False
+    first, last = items[0].text, items[-1].text
+    if last.isdecimal() and not (first.isdecimal() and (len(first), first) <= (len(last), last)):
+        return False  # as T, …, 1 counts down
+    return len(items) == 3 or _is_a_run(items[:-2])
 
 
 def _is_a_run(items: Sequence[Phrase]) -> bool:

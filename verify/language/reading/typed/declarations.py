@@ -165,12 +165,12 @@ class Declarations:
         """The longest declared name that the symbol starts with."""
         if len(symbol.below) + len(symbol.above) > _MOST_SCRIPTS:
             raise symbol.phrase.error(f"A name may have {_MOST_SCRIPTS} scripts.")
-        matches = list(self._matches(symbol))
-        if not matches:
+        matches = self._matches(symbol)
+        key, first = next(matches, ("", None))
+        if first is None:
             return None
-        (key, first), *shorter = matches
-        for _, other in shorter:
-            if key not in self._given and _is_another_term(first, other):
+        for _, other in () if key in self._given else matches:
+            if _is_another_term(first, other):
                 raise symbol.phrase.error(
                     f"This may be {first.meaning} or a term of {other.meaning}. Rename one of them."
                 )
@@ -192,10 +192,9 @@ class Declarations:
                 texts = [_hole(s) if hole else s.text for s, hole in zip(own, holes, strict=True)]
                 key = name_of(symbol.stem, texts[:low], texts[low:])
                 meanings = self._meanings.get(key) or self._alike.get(_loose(key), [])
-                is_indexed = bool(below[low:]) or any(s.text not in "⊤'" for s in above[high:])
                 if meanings:
                     filled = tuple(s for s, hole in zip(own, holes, strict=True) if hole)
-                    meaning = _chosen(meanings, bool(below[low:]), is_indexed, symbol)
+                    meaning = _chosen(meanings, below[low:], above[high:], symbol)
                     yield key, Found(meaning, filled, below[low:], above[high:])
 
     def undeclared(self, symbol: Scripted) -> StatementError:
@@ -213,16 +212,17 @@ def _hole(script: Script) -> str:
 
 
 def _chosen(
-    meanings: list[Meaning], is_lowered: bool, is_indexed: bool, symbol: Scripted
+    meanings: list[Meaning], below: Sequence[Script], above: Sequence[Script], symbol: Scripted
 ) -> Meaning:
     """A sequence and a vector may share a name, where the index tells them apart."""
     sequences = [m for m in meanings if isinstance(m, Node) and m.sort in INDEXED]
     others = [m for m in meanings if m not in sequences]
-    fitting = (
-        meanings
-        if is_indexed and not is_lowered
-        else (sequences if is_lowered else others) or meanings
-    )
+    raised = [script.text for script in above if script.text not in "⊤'"]
+    has_no_powers = all(isinstance(m, Node) and len(m.shape) == 1 for m in others)
+    if below or (raised and has_no_powers and raised[0] not in {"T", "2"}):
+        fitting = sequences or meanings
+    else:
+        fitting = meanings if raised else others or meanings
     if fitting[1:]:
         raise symbol.phrase.error("Two declarations have this name. Say which it is in names=.")
     return fitting[0]

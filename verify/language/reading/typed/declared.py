@@ -2,14 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.language.authoring.expressions import Expression, unwrap
 from verify.language.operators.chance import OUTCOME
-from verify.language.reading.ambiguities import inside
+from verify.language.reading import sets
+from verify.language.reading.ambiguities import base_of, function_name, inside
 from verify.language.reading.source import Phrase
 from verify.language.reading.terms import listed
-from verify.language.reading.typed import algebra, entries, memberships, norms, notations, ranges
+from verify.language.reading.typed import (
+    algebra,
+    entries,
+    memberships,
+    norms,
+    notations,
+    propositions,
+    ranges,
+)
 from verify.language.reading.typed.declarations import INDEXED, Declarations, Found
 from verify.language.reading.typed.means import UNCLEAR_MEAN
 from verify.language.reading.typed.scripts import (
@@ -25,6 +34,8 @@ from verify.language.reading.typed.variables import Bound
 from verify.language.syntax.node import Node, make
 from verify.language.syntax.record import Sort
 from verify.language.syntax.shapes import class_of
+
+_OF_A_SET = {"min": "infimum", "inf": "infimum", "max": "supremum", "sup": "supremum"}
 
 
 @dataclass(frozen=True)
@@ -75,6 +86,30 @@ class DeclaredReader(TypedReader):
         with pointing_at(row[0]):
             return notations.inverted(self, row) or super()._next_factor(row)
 
+    @property
+    def has_abstract_norm(self) -> bool:
+        return any(node.domain == "norm" for node in self.declarations.nodes())
+
+    def event(self, conditions: Phrase) -> Node:
+        first, *others = conditions.parts
+        if first.text != "event" or first.kind != "CASES" or others:
+            return super().event(conditions)
+        with self.nested(first):
+            return propositions.read_event(self, first)
+
+    def _build(self, phrase: Phrase) -> Node:
+        if memberships.is_described(phrase):
+            return memberships.ball(self, phrase)
+        if memberships.is_interval(base_of(phrase)) and (box := self.set_of(phrase)):
+            return box
+        return super()._build(phrase)
+
+    def _call(self, function: Phrase, group: Phrase) -> Node:
+        op = _OF_A_SET.get(function_name(function))
+        if op and memberships.is_described(bracket_of(group)):
+            return ranges.over_a_set(self, op, bracket_of(group))
+        return super()._call(function, group)
+
     def _multiply(self, factors: Sequence[Node]) -> Node:
         for position, factor in enumerate(factors[:-1]):
             self._check_open_mean(factor, factors[position + 1 :])
@@ -120,6 +155,13 @@ class DeclaredReader(TypedReader):
         is_given = found is not None and bool(found.holes) and symbol.stem != "𝔼"
         if not is_given and (standard := notations.read(self, symbol, later, found)):
             return standard
+        if (
+            found is None
+            and symbol.name in _OF_A_SET
+            and later
+            and memberships.is_described(later[0])
+        ):
+            return ranges.over_a_set(self, _OF_A_SET[symbol.name], later[0]), 1
         if found is None:
             return self.undeclared(symbol, later), 0
         value, below, above = self.resolved(found, symbol, later)
@@ -208,6 +250,14 @@ class DeclaredReader(TypedReader):
 
     def norm(self, value: Node, kind: Sequence[Script], fence: Phrase) -> Node:
         return norms.read(self, value, kind, fence)
+
+    def set_of(self, region: Phrase) -> Node | None:
+        return memberships.set_of(self, region)
+
+    def sizes_in(self, space: Phrase) -> list[Node]:
+        """The n and d of a space of matrices."""
+        own = replace(space.source, is_formula=True)
+        return [self.value_in(replace(own, text=size)) for size in sets.sizes_of(space)]
 
     def membership(self, point: Phrase, region: Phrase) -> list[Node] | None:
         with pointing_at(point.through(region)):

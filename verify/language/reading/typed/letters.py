@@ -53,6 +53,7 @@ _LETTERS = (
 OPERATOR_WORDS = frozenset(
     {*FUNCTIONS, "arg", "argmin", "argmax", "sup", "inf", "det", "Pr", "tr", "Tr", "Var"}
 )
+INDICATORS = frozenset("𝟙𝟏𝕀")
 _SIGNS = {"\\star": "*", "\\ast": "*", "⋆": "*", "∗": "*", "\\prime": "'", "\\infty": "∞"}
 _SIGNS |= {"\\top": "⊤", "\\intercal": "⊤", "\\cdot": "·", "\\times": "×", "\\mid": "|"}
 _SIGNS |= dict.fromkeys(["\\|", "\\Vert", "\\lVert", "\\rVert"], "‖")

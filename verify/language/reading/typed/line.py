@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
 
 from verify.language.authoring.expressions import Expression
 from verify.language.errors import StatementError
@@ -16,24 +18,23 @@ from verify.language.reading.typed.binders import plain_name
 from verify.language.reading.typed.declarations import Declarations, Found
 from verify.language.reading.typed.declared import Customs, DeclaredReader
 from verify.language.reading.typed.notations import CALLS
-from verify.language.reading.typed.scripts import Scripted, name_of
-from verify.language.reading.vocabulary import FUNCTIONS
+from verify.language.reading.typed.scripts import Scripted, name_of, taken_apart
+from verify.language.reading.vocabulary import DECLARE_VECTORS, FUNCTIONS
 from verify.language.syntax.node import Node, number, variable, walk
 
 _MEMBERSHIP = re.compile(
-    rf"(?<![\s)])\s*(?:\\in|∈|(?<![a-zA-Z\\])in)\s*(?P<set>{sets.SYMBOL.pattern})".replace(
-        "(?(1)", "(?(2)"
-    )
+    rf"(?<![\s)])\s*+(?:\\in|∈|(?<![a-zA-Z\\])(?:in|to))[\s$]*(?P<set>{sets.SYMBOL.pattern})"
 )
-_BINDER = re.compile(r"[∑∏]|\\(?:sum|prod|[dt]?binom)(?![a-zA-Z])")
+_ONLY_TYPED = re.compile(r"[∑∏𝕊]|\\(?:sum|prod|[dt]?binom|mathbb\s*\{?S)(?![a-zA-Z])")
 _MOST_ENTRIES = 1_000
+_MOST_LISTED = 50
 
 
 def has_types(text: str) -> bool:
     """Whether it declares a vector or a matrix, or binds an index."""
     folded = fold(text).text
     spaces = (found["set"] for found in _MEMBERSHIP.finditer(folded))
-    return bool(_BINDER.search(folded)) or any(map(sets.sizes_in, spaces))
+    return bool(_ONLY_TYPED.search(folded)) or any(map(sets.sizes_in, spaces))
 
 
 def plain_uses(tokens: Sequence[Phrase]) -> Iterator[Use]:
@@ -41,17 +42,48 @@ def plain_uses(tokens: Sequence[Phrase]) -> Iterator[Use]:
     return (use for use in uses_in(tokens) if use.name.text not in {*CALLS, *FUNCTIONS, "λ", "…"})
 
 
-def _spaces(assumed: Sequence[Sequence[Condition]]) -> Iterator[tuple[Phrase, Phrase]]:
+def with_products_apart(lines: Sequence[list[Phrase]]) -> list[list[Phrase]]:
+    """In plain text, Ax is one name unless A and x are declared a matrix and a vector."""
+    shaped = {name for tokens in lines for name in _listed_before_spaces(tokens)}
+
+    def letters_of(token: Phrase) -> list[Phrase]:
+        name = token.text
+        is_product = token.kind == "NAME" and name == token.typed and shaped.issuperset(name)
+        if not is_product or name in {*shaped, *CALLS}:
+            return [token]
+        starts = enumerate(name, start=token.start)
+        return [replace(token, text=letter, start=at, end=at + 1) for at, letter in starts]
+
+    return [[letter for token in tokens for letter in letters_of(token)] for tokens in lines]
+
+
+def _listed_before_spaces(tokens: Sequence[Phrase]) -> Iterator[str]:
+    listed: list[str] = []
+    for token, following in pairwise(tokens):
+        is_space = following.text == "𝕊" or (following.kind == "SET" and sets.sizes_of(following))
+        if token.text == "in" and is_space:
+            yield from listed
+        if token.text != ",":
+            listed = [*listed[-_MOST_LISTED:], token.text] if token.kind == "NAME" else []
+
+
+def _spaces(
+    assumed: Sequence[Sequence[Condition]],
+) -> Iterator[tuple[Phrase, Phrase, Sequence[str]]]:
+    """Each member of a space of vectors or matrices, that space, and its sizes."""
     links = (link for part in assumed for condition in certain(part) for link in condition.links)
-    return (
-        (left, right) for left, _, right in links if right.kind == "SET" and sets.sizes_of(right)
-    )
+    for member, relation, space in links:
+        cone = taken_apart(space)
+        if space.kind == "SET" and sets.sizes_of(space):
+            yield member, space, sets.sizes_of(space)
+        elif relation == "in" and cone.stem == "𝕊" and len(cone.above) == 1:
+            yield member, space, [cone.above[0].text] * 2
 
 
 def _size(written: str, space: Phrase) -> Node:
-    if not written.isdigit():
+    if written[0].isalpha() and written.replace("_", "").isalnum():
         return variable(written, "dimension")
-    if not 0 < int(written) <= _MOST_ENTRIES:
+    if not written.isdecimal() or len(written) > 9 or not 0 < int(written) <= _MOST_ENTRIES:
         raise space.error(f"A size is a name, or a number from 1 to {_MOST_ENTRIES:,}.")
     return number(int(written))
 
@@ -65,8 +97,8 @@ class LineReader(DeclaredReader):
         self, assumed: Sequence[Sequence[Condition]], integers: Sequence[Phrase], declared: set[str]
     ) -> None:
         shaped: dict[str, Node] = {}
-        for member, space in _spaces(assumed):
-            sizes = [_size(size, space) for size in sets.sizes_of(space)]
+        for member, space, written in _spaces(assumed):
+            sizes = [_size(size, space) for size in written]
             if name := plain_name(member):
                 own = variable(name, "real", *sizes)
                 if shaped.setdefault(name, own) is not own:
@@ -100,9 +132,13 @@ class LineReader(DeclaredReader):
                 "a subscript is a number from 1, a size or the index of a sum. "
                 "To bound every entry of x, write x >= 0."
             )
-        return place if place in self.ends and starts == {ZERO} else algebra.shifted(place, 1)
+        if ZERO in starts and place not in self.ends:
+            raise StatementError("it is not clear where entries start. Let the sum start from 1.")
+        return place if ZERO in starts else algebra.shifted(place, 1)
 
     def related(self, left: Node, relation: str, right: Node) -> Node:
+        if relation in {"psd", "nsd", "pd", "nd", "symmetric"} and not (left.shape or right.shape):
+            raise StatementError(f"this needs a matrix. {DECLARE_VECTORS}")
         products = (node for node in walk(left, right) if node.op == "mul")
         is_entrywise = any(all(arg.shape for arg in node.args) for node in products)
         if is_entrywise and left.shape != right.shape:

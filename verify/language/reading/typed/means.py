@@ -11,7 +11,7 @@ from verify.language.authoring.expressions import Expression, unwrap
 from verify.language.operators.leaves import ZERO
 from verify.language.reading.ambiguities import check_partners, inside
 from verify.language.reading.source import Phrase
-from verify.language.reading.typed import algebra
+from verify.language.reading.typed import algebra, laws
 from verify.language.reading.typed.declarations import HOLE
 from verify.language.reading.typed.scripts import (
     TRANSPOSED,
@@ -37,7 +37,21 @@ UNCLEAR_MEAN = "It is not clear what the mean is of. Put that in square brackets
 def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> Factor:
     stem = symbol.stem
     body, condition = split_mean(symbol, later)
-    conditions = [(stem, script) for script in symbol.below]
+    has_law = any("∼" in script.pieces for script in symbol.below)
+    if has_law and condition is None and reader.declarations.given(symbol.name) is None:
+        value = _over_a_law(reader, symbol, body)
+    else:
+        before = _known_before(reader, symbol, condition)
+        value = MEANS[stem](_subject(reader, stem, body), before=before).node
+    if stem == "𝔼":
+        _check_bracket(reader, value, later[0])
+    return reader.after_call(value, later[0], later[1:]), 1
+
+
+def _known_before(
+    reader: DeclaredReader, symbol: Scripted, condition: Phrase | None
+) -> Expression | None:
+    conditions = [(symbol.stem, script) for script in symbol.below]
     if condition is not None:
         past = taken_apart(condition)
         if past.base.kind != "NAME" or len(past.below) != 1 or past.above:
@@ -45,12 +59,23 @@ def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> F
         conditions.append((past.base.text, past.below[0]))
     if conditions[1:]:
         raise symbol.phrase.error("Only one condition can be read.")
-    before = _step(reader, *conditions[0]) if conditions else None
-    subject = reader.event(body) if stem == "ℙ" else algebra.settled(reader.read(body.parts[0]))
-    value = MEANS[stem](Expression(subject), before=before).node
-    if stem == "𝔼":
-        _check_bracket(reader, value, later[0])
-    return reader.after_call(value, later[0], later[1:]), 1
+    return _step(reader, *conditions[0]) if conditions else None
+
+
+def _subject(reader: DeclaredReader, stem: str, body: Phrase) -> Expression:
+    return Expression(
+        reader.event(body) if stem == "ℙ" else algebra.settled(reader.read(body.parts[0]))
+    )
+
+
+def _over_a_law(reader: DeclaredReader, symbol: Scripted, body: Phrase) -> Node:
+    token = symbol.below[0].token
+    bound, law = laws.drawn(reader, reader.phrase_in(token.source, token.held))
+    with reader.ranging(
+        [bound._replace(ends=(ZERO, law.args[0] - 1) if law.op == "choice" else None)]
+    ):
+        subject = _subject(reader, symbol.stem, body)
+    return MEANS[symbol.stem](subject, Expression(bound.variable), Expression(law)).node
 
 
 def _check_bracket(reader: DeclaredReader, value: Node, call: Phrase) -> None:

@@ -8,18 +8,20 @@ from typing import TYPE_CHECKING
 from verify.language.authoring.expressions import Expression
 from verify.language.authoring.images import Image
 from verify.language.authoring.sets import member
+from verify.language.errors import ShapeError
 from verify.language.operators.leaves import ONE, ZERO
 from verify.language.operators.properties import all_of, has_property
 from verify.language.reading import sets
-from verify.language.reading.ambiguities import base_of, inside
-from verify.language.reading.characters import fold
-from verify.language.reading.source import Phrase, Source
+from verify.language.reading.ambiguities import inside
+from verify.language.reading.source import Phrase
 from verify.language.reading.terms import listed
-from verify.language.reading.typed import algebra, notations
+from verify.language.reading.typed import algebra, norms, notations, variables
 from verify.language.reading.typed.binders import counted_set
+from verify.language.reading.typed.scanner import PLACEHOLDER
 from verify.language.reading.typed.scripts import is_bracket, taken_apart
 from verify.language.syntax.node import Node, fresh, make, zero
 from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import describe, is_norm
 from verify.language.syntax.substitution import substitute
 
 if TYPE_CHECKING:
@@ -35,6 +37,9 @@ def read(reader: DeclaredReader, point: Phrase, region: Phrase) -> list[Node] | 
     if region.kind in {"union", "KIND"}:
         return None
     value = algebra.settled(reader.read(point))
+    if is_described(region) and region.parts[1].parts[1:]:
+        own, guard = _members(reader, region)
+        return [all_of(*_has_kind_of(own, value), substitute(guard, {own: value}))]
     if region.kind == "group" and (ends := counted_set(reader, region)):
         return [algebra.integer(value) >= ends[0], value <= ends[1]]
     if (said := _in_image(reader, value, region) or _in_cone(reader, value, region)) is not None:
@@ -52,27 +57,58 @@ def set_of(reader: DeclaredReader, region: Phrase) -> Node | None:
     base, below, above, _ = taken_apart(region)
     if region.kind in {"row", "sum"} and region.parts[0].kind != "bound":
         return None
-    if base.kind != "group" or is_ball(base) or base.parts[0].text == "{":
+    if base.kind != "group" or is_described(base) or base.parts[0].text == "{":
         return reader.operand(region)
-    if not is_bracket(base, "[") or base.parts[2].text != "]" or len(listed(base)) != 2 or below:
+    if base.parts[0].text == r"\{" or len(listed(base)) != 2 or below or above[1:]:
+        return None
+    if any(token.kind == "INFINITY" for token in base.tokens()):
         return None
     low, high = map(reader.read, listed(base))
-    if len(above) == 1:
+    if above and is_interval(base):
         size = reader.script(above[0])
         return make("box", make("fill", low, size), make("fill", high, size))
-    return make("box", low, high) if low.shape and high.shape and not above else None
+    if not low.shape or not high.shape:
+        return None
+    if not reader.customs.is_ours or not is_interval(base):
+        raise region.error("This may be a segment or a box. Write its bounds as inequalities.")
+    return make("box", low, high)
 
 
-def is_ball(region: Phrase) -> bool:
-    return False
+def is_interval(phrase: Phrase) -> bool:
+    ends = [part.text for part in phrase.parts[::2]] if phrase.kind == "group" else []
+    return ends == ["[", "]"] and [part.text for part in phrase.parts[1].parts[1::2]] == [","]
 
 
-def sizes_in(reader: DeclaredReader, space: Phrase) -> list[Node]:
-    sources = (
-        Source(size, space.source.role, space.source.names, is_formula=True)
-        for size in sets.sizes_of(space)
-    )
-    return [reader.value_in(source, fold(source.text)) for source in sources]
+def is_described(region: Phrase) -> bool:
+    """Whether it is {x : …} or {‖·‖ ≤ r in ℝᵈ}."""
+    if region.kind != "group" or region.parts[0].text != r"\{":
+        return False
+    parts = region.parts[1].parts
+    has_dot = parts[0].kind == "chain" and any(t.text == PLACEHOLDER for t in parts[0].tokens())
+    return has_dot or any(join.text == "given" for join in parts[1::2])
+
+
+def ball(reader: DeclaredReader, region: Phrase) -> Node:
+    """The one kind of set that can be a value, written out."""
+    first, *rest = region.parts[1].parts
+    if not rest and [sign.text for sign in first.parts[1::2]] == ["le", "in"]:
+        size, radius, space = first.parts[::2]
+        if space.kind == "SET" and not sets.domain_of(space).bounds:
+            norm = norms.named(reader, size, tuple(reader.sizes_in(space)))
+            return make("ball", norm, reader.read(radius))
+    point, guard = _members(reader, region)
+    length, bound = guard.args if guard.op == "le" else (guard, guard)
+    is_length = length.op == "apply" and is_norm(length.args[0]) and length.args[1] is point
+    if not is_length or point in bound.free:
+        raise region.error("Only a ball can be written out here. Declare this set.")
+    return make("ball", length.args[0], bound)
+
+
+def _members(reader: DeclaredReader, region: Phrase) -> tuple[Node, Node]:
+    first, *others = variables.bound_variables(reader, region.parts[1])
+    if others:
+        raise region.error("Describe a set by one variable.")
+    return first.variable, first.guard
 
 
 def _in_space(reader: DeclaredReader, value: Node, space: Phrase) -> list[Node] | None:
@@ -81,7 +117,7 @@ def _in_space(reader: DeclaredReader, value: Node, space: Phrase) -> list[Node] 
         if domain.unsettled and space.source.is_formula:
             return [algebra.integer(value) >= _least_natural(reader, space)]
         return None
-    if list(value.shape) != sizes_in(reader, space):
+    if list(value.shape) != reader.sizes_in(space):
         raise space.error(f"{value} is not declared to lie in this space.")
     has_hole = any(relation == "ne" for relation, _ in domain.bounds)
     lacks_only_zero = [bound for _, bound in domain.bounds] == [0] and space.text.endswith("}")
@@ -122,12 +158,21 @@ def _minimises(value: Node, point: Node, guard: Node, cost: Node) -> list[Node]:
             substitute(guard, {point: other}),
             substitute(cost, {point: other}),
         )
-    algebra.alike(value, point, repeats=False)
+    kind = _has_kind_of(point, value)
     is_least = make("forall", point, guard, substitute(cost, {point: value}) <= cost)
-    in_domain = [value > 0] if point.domain == "positive" else []
-    if point.whole:
+    return [all_of(*kind, substitute(guard, {point: value}), is_least)]
+
+
+def _has_kind_of(own: Node, value: Node) -> list[Node]:
+    """What a variable's declaration asks of a value that takes its place."""
+    if own.shape != value.shape:
+        raise ShapeError(f"{describe(value)} differs in shape from the members of this set.")
+    if own.whole:
         algebra.integer(value)
-    return [all_of(*in_domain, substitute(guard, {point: value}), is_least)]
+    bounds = (
+        {"positive": make("gt", value, 0), "index": make("ge", value, 0)} if not own.shape else {}
+    )
+    return [bounds[own.domain]] if own.domain in bounds and own.domain != value.domain else []
 
 
 def _in_image(reader: DeclaredReader, point: Node, region: Phrase) -> Node | None:
@@ -137,7 +182,7 @@ def _in_image(reader: DeclaredReader, point: Node, region: Phrase) -> Node | Non
     if region.kind != "row":
         return None
     first, *rest = region.parts
-    if rest[-1:] and taken_apart(rest[-1]).phrase is not base_of(rest[-1]):
+    if rest[-1].kind == "scripted" and is_bracket(rest[-1]):
         return None
     if first.text == "∂" and len(rest) == 2:
         function, at = notations.function_of(reader, rest[0]), notations.only(reader, rest[1])

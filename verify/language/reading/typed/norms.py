@@ -9,8 +9,9 @@ from verify.language.authoring.expressions import Expression, unwrap
 from verify.language.reading.source import Phrase
 from verify.language.reading.typed import algebra
 from verify.language.reading.typed.declarations import DUAL_NORM, PLAIN_NORM, Meaning
+from verify.language.reading.typed.scanner import PLACEHOLDER
 from verify.language.reading.typed.scripts import Script
-from verify.language.syntax.node import Node, make, walk
+from verify.language.syntax.node import Node, Shape, make, variable, walk
 from verify.language.syntax.shapes import is_norm
 
 if TYPE_CHECKING:
@@ -23,8 +24,7 @@ def read(reader: DeclaredReader, value: Node, kind: Sequence[Script], fence: Phr
     is_vector = len(value.shape) == 1
     if is_vector and (given := _given(reader, kind)) is not None:
         return given(value) if isinstance(given, Node) else unwrap(given(Expression(value)))
-    has_abstract = any(node.domain == "norm" for node in reader.declarations.nodes())
-    if is_vector and not others and (stars or has_abstract):
+    if is_vector and not others and (stars or reader.has_abstract_norm):
         raise fence.error(
             'Say which norm this is, as in names={r"\\|\\cdot\\|": N}, or give it a subscript.'
         )
@@ -39,6 +39,16 @@ def read(reader: DeclaredReader, value: Node, kind: Sequence[Script], fence: Phr
     if weight is not None and weight.shape[1:] and not stars:
         return make("sqrt", make("inner", algebra.require(value, 1), weight @ value))
     raise fence.error("A norm's subscript is a number from 1, ∞, F, op, a matrix or a norm.")
+
+
+def named(reader: DeclaredReader, phrase: Phrase, shape: Shape) -> Node:
+    """The norm that ‖·‖ stands for, with its scripts."""
+    point = variable(PLACEHOLDER, "real", *shape)
+    with reader.binding({PLACEHOLDER: point}):
+        size = reader.read(phrase)
+    if size.op != "apply" or size.args[1] is not point or not is_norm(size.args[0]):
+        raise phrase.error("Name a norm as in \\|\\cdot\\|_1.")
+    return size.args[0]
 
 
 def _given(reader: DeclaredReader, kind: Sequence[Script]) -> Meaning | None:

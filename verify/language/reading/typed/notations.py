@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -15,7 +16,7 @@ from verify.language.operators.leaves import ONE, PI, ZERO
 from verify.language.reading.ambiguities import inside
 from verify.language.reading.names import EULER
 from verify.language.reading.source import Phrase
-from verify.language.reading.typed import algebra, letters, means
+from verify.language.reading.typed import algebra, letters, means, norms
 from verify.language.reading.typed.declarations import Found
 from verify.language.reading.typed.scripts import (
     Script,
@@ -58,7 +59,7 @@ CALLS: dict[str, Callable[..., Node]] = {
         for op in ("outer", "identity", "basis", "xlogy", "factorial")
     },
     "total": _unary("total", 1),
-    "inner": _lifted(mathematics.inner),
+    **dict.fromkeys(["inner", "dot"], _lifted(mathematics.inner)),
     "ones": _lifted(mathematics.ones),
     "zeros": _lifted(mathematics.zeros),
     "norm": _norm,
@@ -77,6 +78,8 @@ def read(
         return means.mean(reader, symbol, later)
     if found is not None and not (found.below and is_called):
         return None
+    if stem in letters.INDICATORS and (indicator := _indicator(reader, symbol, later)):
+        return indicator
     if stem in "∇∂":
         return _gradient(reader, symbol, later)
     if is_called and not above and (value := _call(reader, symbol, later[0])) is not None:
@@ -96,8 +99,31 @@ def read(
     return reader.raised(constant, rest, later), 0
 
 
+def _indicator(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> Factor | None:
+    """With its event below it or in a bracket. 𝟏 with no event is a vector of ones."""
+    used = int(not symbol.below and bool(later) and is_bracket(later[0], "([{"))
+    if symbol.above or not (used or symbol.below):
+        return None
+    if used:
+        event = bracket_of(later[0]).parts[1]
+    else:
+        event = reader.phrase_in(symbol.phrase.source, symbol.below[0].token.held)
+    if not any(token.kind in {"RELATION", "CASES"} for token in event.tokens()):
+        return None
+    value = make("where", reader.event(event), ONE, ZERO)
+    return reader.after_call(value, later[0], later[1:]) if used else value, used
+
+
 def _call(reader: DeclaredReader, symbol: Scripted, bracket: Phrase) -> Node | None:
     stem, below = symbol.stem, symbol.below
+    last = bracket_of(bracket).parts[1].parts[1:]
+    if stem == "norm" and not below and [part.text for part in last] == [",", "∞"]:
+        return mathematics.norm(
+            Expression(reader.read(bracket_of(bracket).parts[1].parts[0])), math.inf
+        ).node
+    if stem == "diam" and len(below) == 1 and (region := only(reader, bracket)).inputs:
+        written = reader.phrase_in(bracket.source, below[0].held).parts[0]
+        return _lifted(diameter)(region, norms.named(reader, written, region.inputs[0]))
     function = CALLS.get("_".join([stem, *(script.text for script in below)]))
     if function is not None:
         try:
@@ -108,9 +134,7 @@ def _call(reader: DeclaredReader, symbol: Scripted, bracket: Phrase) -> Node | N
         return None
     step, owner = _scaled(reader, below[0])
     if stem in _PROJECTIONS and owner.sort is Sort.SET and step is ONE:
-        return _lifted(lambda region, *points: project(region, *points))(
-            owner, only(reader, bracket)
-        )
+        return _lifted(project)(owner, only(reader, bracket))
     if stem == "D" and is_real_function(owner) and step is ONE:
         return make("bregman", owner, *reader.arguments(bracket))
     if stem.lower() == "prox":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from verify.language.authoring.expressions import Expression
@@ -46,6 +47,8 @@ def governed(reader: DeclaredReader, phrase: Phrase) -> Node:
         return _extremum(reader, binder, binder.below)
     if found := whole_range(reader, binder.below, binder.above):
         return _running(reader, binder, *found)
+    if (shared := _sharing_a_range(reader, binder, binder.below)) is not None:
+        return shared
     if binder.bare_name:
         index, body, length = _over_entries(reader, binder, binder.bare_name)
         if binder.op == "product":
@@ -59,6 +62,22 @@ def governed(reader: DeclaredReader, phrase: Phrase) -> Node:
 def _body(reader: DeclaredReader, binder: Binder, *bounds: Bound) -> Node:
     with reader.ranging(bounds):
         return algebra.settled(reader.read(binder.body))
+
+
+def _sharing_a_range(reader: DeclaredReader, binder: Binder, below: Phrase) -> Node | None:
+    """∑ over i, j = 1 to n."""
+    outer = plain_name(below.parts[0])
+    if len(below.parts) != 3 or not outer or below.parts[1].text != "," or binder.op != "sum":
+        return None
+    if not (found := whole_range(reader, replace(below, parts=below.parts[2:]), binder.above)):
+        return None
+    name, low, high = found
+    index = own_variable(reader, outer, "index")
+    if index in low.free or index in high.free:
+        return None
+    with reader.ranging([Bound(outer, index, ends=(low, high))]):
+        inner = _running(reader, binder, name, low, high)
+    return summation(*map(Expression, (index, low, high, inner))).node
 
 
 def _running(reader: DeclaredReader, binder: Binder, name: str, low: Node, high: Node) -> Node:
@@ -135,7 +154,7 @@ def _extremum_between(reader: DeclaredReader, binder: Binder, below: Phrase) -> 
 def _best(reader: DeclaredReader, binder: Binder, bounds: list[Bound], body: Node) -> Node:
     if bounds[1:] and binder.op.startswith("arg"):
         raise binder.phrase.error("An argmin is over one variable.")
-    if not reader.customs.is_ours and not bounds[1:]:
+    if not reader.customs.is_ours and not bounds[1:] and binder.phrase.kind == "bound":
         check_last_factor(binder, body, bounds[0].variable)
     body = -body if binder.op == "argmax" else body
     for _, point, guard, _ in reversed(bounds):
@@ -148,6 +167,20 @@ def _over_one(op: str, point: Node, guard: Node, body: Node) -> Node:
         return make("argmin" if op == "argmax" else op, point, guard, body)
     on = None if guard is TRUE else lambda at: Expression(substitute(guard, {point: at.node}))
     return _EXTREMA[op](Expression(point), Expression(body), on=on).node
+
+
+def over_a_set(reader: DeclaredReader, op: str, described: Phrase) -> Node:
+    """min{f(x) : x ∈ K}, or the first index min{t ≥ 0 : …}."""
+    held = described.parts[1]
+    head, name = held.parts[0], plain_name(held.parts[0])
+    is_variable = name is not None and declared_variable(reader, name) is not None
+    if head.kind != "chain" and not is_variable and held.parts[1].text == "given":
+        below = replace(held, parts=held.parts[2:])
+        return _extremum(reader, Binder(op, below, None, None, head, described), below)
+    bound, *others = bound_variables(reader, held)
+    if others or bound.variable.domain != "index" or op != "infimum":
+        raise described.error("Write what this runs over in a script below it.")
+    return make("first", bound.variable, bound.guard)
 
 
 def _integral(reader: DeclaredReader, binder: Binder, below: Phrase) -> Node:

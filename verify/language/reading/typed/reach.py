@@ -30,6 +30,8 @@ def with_reach(tokens: Sequence[Phrase]) -> list[Phrase]:
         while start < len(found) and found[start].kind == "SCRIPT":
             start += 1
         visible = next((token for token in found[start:] if token.text != "{"), head)
+        if head.kind == "NAME" and visible.text != "[":
+            _check_drawn_variable(found, position, start)
         if head.kind == "NAME" and (visible.text in {"(", "[", r"\{"} or start == len(found)):
             continue
         end = _end_of_reach(found, position, start)
@@ -41,6 +43,20 @@ def with_reach(tokens: Sequence[Phrase]) -> list[Phrase]:
         closing = Phrase(head.source, "CLOSE", last.end, last.end)
         found[start:end] = [*step, opening, *found[start:end], closing]
     return found
+
+
+def _check_drawn_variable(tokens: Sequence[Phrase], position: int, start: int) -> None:
+    """After a mean over z ∼ P with no square bracket, a further z may belong to it."""
+    scripts = tokens[position + 1 : start]
+    if start == len(tokens) or not any("∼" in _held(script) for script in scripts):
+        return
+    ends = _term_ends(tokens, start)
+    factors = [*outermost(tokens, start, ends[0]), ends[0]]
+    is_bracket = tokens[start].kind == "OPEN" and tokens[start].text in {"(", r"\{"}
+    later = tokens[factors[1] if is_bracket else ends[0] : ends[-1]]
+    own = list(takewhile(lambda token: token.text != "𝔼", later))
+    if mentions(own, bound_letters(scripts)):
+        raise tokens[position].error("It is not clear where this ends. Use square brackets.")
 
 
 def _end_of_reach(tokens: Sequence[Phrase], position: int, start: int) -> int:
@@ -58,15 +74,15 @@ def _end_of_reach(tokens: Sequence[Phrase], position: int, start: int) -> int:
     terms = [tokens[a:b] for a, b in pairwise(ends)]
     is_running = head.text in _RUNNING
     # The xᵢ after minₓ may be an entry of x, or a term of a sequence.
-    if not any(_mentions(term, letters, surely=is_running) for term in terms):
+    if not any(mentions(term, letters, surely=is_running) for term in terms):
         return ends[0]
-    has_foreign_end = not _mentions(terms[-1], letters, surely=True)
+    has_foreign_end = not mentions(terms[-1], letters, surely=True)
     is_delimited = not is_running and _is_one_brace(tokens[start : ends[0]])
     outside = (_earlier(tokens, position), tokens[ends[-1] :])
     if (
         (has_foreign_end and (is_running or _is_scaled(tokens, position)))
         or is_delimited
-        or any(_mentions(part, letters, surely=True) for part in outside)
+        or any(mentions(part, letters, surely=True) for part in outside)
     ):
         raise head.error("It is not clear where this ends. Put what it governs in brackets.")
     return ends[-1]
@@ -136,7 +152,7 @@ def bound_letters(scripts: Sequence[Phrase]) -> set[str]:
     return set(letters)
 
 
-def _mentions(tokens: Sequence[Phrase], letters: set[str], *, surely: bool) -> bool:
+def mentions(tokens: Sequence[Phrase], letters: set[str], *, surely: bool = False) -> bool:
     """Whether it speaks of one of the letters, outside any binder of its own for that."""
     position = 0
     while position < len(tokens):

@@ -3,14 +3,13 @@
 import re
 from dataclasses import replace
 
-from verify.language.reading import prose, sets
+from verify.language.reading import sets
 from verify.language.reading.characters import Folded
 from verify.language.reading.layout import BRACED, END, Mode
-from verify.language.reading.limits import MOST_NAME_CHARACTERS
 from verify.language.reading.source import Gap, ReadingError, Source
-from verify.language.reading.tokens import Scanner
-from verify.language.reading.typed import letters
-from verify.language.reading.vocabulary import FUNCTIONS, TOKENS, spellings
+from verify.language.reading.typed import letters, words
+from verify.language.reading.typed.stems import StemScanner
+from verify.language.reading.vocabulary import ENDS_OPERAND, TOKENS, spellings
 from verify.language.typesetting.letters import GREEK
 
 _TOKENS = spellings(
@@ -44,13 +43,6 @@ RELATIONS = {sign: text for sign, (kind, text) in (TOKENS | _TOKENS).items() if 
 _SIGN = re.compile(
     "|".join(re.escape(sign) + END * sign[-1].isalpha() for sign in sorted(_TOKENS, reverse=True))
 )
-_EXTREMA = {"sup": "supremum", "max": "supremum", "inf": "infimum", "min": "infimum"}
-_EXTREMA |= {"argmin": "argmin", "argmax": "argmax"}
-_WORDS = {
-    re.compile(r"\\text\{ if \}(?=.*\\text\{, else \})"): "WHEN",
-    re.compile(r"\\text\{, else \}"): "OTHERWISE",
-    re.compile(r"\\text\{\s*not\s+\}"): "NOT",
-}
 _UNSEEN = re.compile(
     rf"\\(?:(?:text)?color\s*(?:\[\w+\])?|[hv]?phantom|vspace\*?|ensuremath\s*(?=\{{\}}))\s*{BRACED}"
     rf"|\\(?:middle|[bB]igg?m|nolimits|mathstrut|strut|relax|allowbreak|xspace|protect|negthinspace"
@@ -61,9 +53,6 @@ _WRAPPER = re.compile(
     r"\\(?:ensuremath|smash|mathop|mathord|mathbin|mathrel|mathinner|mathclap|underbracket)\s*(?=\{)"
 )
 _BRACE = re.compile(r"\\(?:under|over)brace\s*(?=\{)")
-_UNDERSET = re.compile(rf"\\underset\s*({BRACED})\s*(?=\{{)")
-_DECORATED = re.compile(r"\\([a-zA-Z]+)\s*\{|\{\s*\\(bf)(?![a-zA-Z])")
-_ONLY_INDICES = re.compile(rf"(?:\s*(?:_|\^(?!\s*\{{?\s*[-2-9]))\s*(?:{BRACED}|\\[a-z]+|\S)|')*\s*")
 _CASES = re.compile(r"\\begin\{(d?cases)\}(.*?)\\end\{\1\}", re.DOTALL)
 _DERIVATIVE = re.compile(
     r"\\[dt]?frac\s*\{?\s*(\\partial|d|\{?\\(?:mathrm|rm|text|operatorname)\s*\{?d\}*)(?![a-zA-Z]{2})"
@@ -79,12 +68,10 @@ _LATEX_SCRIPT = re.compile(
     rf"[0-9]+|\\[a-zA-Z]+(?:(?<=frac)\s*(?:{BRACED}|\d)\s*(?:{BRACED}|\w))?|\S"
 )
 _ANGLE = re.compile(r"<(?=[^<>=&,]*,[^<>=&]*(>)(?:\s*(?:$|[-+)<>=^|,/*≤≥]|\\[lg]e)))")
+PLACEHOLDER = "·"
+_DOT = re.compile(rf"[·⋅]|\\cdot{END}")
 _BLANK = re.compile(r"\s+")
 _LABEL_SIGN = re.compile(r"[_^]\s*")
-_RUN = re.compile(r"[a-zA-Z]+")
-_OPENS = re.compile(
-    rf"(?:\s*[_^]\s*(?:{BRACED}|\\?[^\W_]+))*+\s*(?:\\[a-zA-Z]+\s*|\\[!,]|\{{)*?(\[|\(|\\\|)"
-)
 
 
 def _past_bracket(text: str, opening: int) -> int:
@@ -96,15 +83,14 @@ def _past_bracket(text: str, opening: int) -> int:
     return len(text)
 
 
-class TypedScanner(Scanner):
+class TypedScanner(StemScanner):
     def __init__(self, source: Source, folded: Folded) -> None:
         super().__init__(source, folded)
-        self._folded = folded
-        # Where each font ends; where the `>` of each `<x, y>` is; which groups have a label next.
-        self._fonts: list[tuple[int, str]] = []
+        # Where each psd(A) ends; where the `>` of each `<x, y>` is; which groups have a label next.
+        self._orders: dict[int, re.Match[str]] = {}
         self._angles: set[int] = set()
         self._labelled: set[int] = set()
-        self._open_integrals = 0
+        self._open_integrals, self._has_property = 0, False
         self._differential = _DIFFERENTIALS[bool(_UPRIGHT_D.search(self.text))]
         self._trusts_sides = self.text.count(r"\lVert") == self.text.count(r"\rVert")
 
@@ -119,6 +105,9 @@ class TypedScanner(Scanner):
                 or self._typed()
             ):
                 super().step()
+            if said := self._orders.pop(self.position, None):
+                self.start = said.start()
+                self._emit_order(said)
         except ReadingError as error:
             if not self.source.is_lenient:
                 raise
@@ -150,10 +139,6 @@ class TypedScanner(Scanner):
             mark = Folded("⊤" if sign[3] else sign[2], self.origins[self.start : self.start + 1])
             self._emit_holding("SCRIPT", "!" if sign[2] == "!" else "^", mark)
         return True
-
-    def _emit_holding(self, kind: str, text: str, held: Folded) -> None:
-        self.emit(kind, text)
-        self.found[-1] = replace(self.found[-1], held=held)
 
     def _argument(self) -> Folded:
         """What a script holds: a group or one sign, as for TeX, or in plain text a number too."""
@@ -189,10 +174,8 @@ class TypedScanner(Scanner):
             raise self.here().error("It is not clear where the exponent ends. Put it in brackets.")
 
     def _typed(self) -> bool:
-        for pattern, kind in _WORDS.items():
-            if self.take(pattern):
-                self.emit(kind, "")
-                return True
+        if self._words():
+            return True
         if self.mode == Mode.PROSE:
             return False
         if self.take(_DERIVATIVE):
@@ -202,9 +185,53 @@ class TypedScanner(Scanner):
         elif self._open_integrals and (step := self.take(self._differential)):
             self._open_integrals -= 1
             self._emit_holding("STEP", "d", self._folded.part(step.start(1), step.end()))
+        elif self._is_placeholder():
+            self.emit("NAME", PLACEHOLDER)
         elif not self._angle() and not self._sign() and not self.named_set():
             return self._name()
         return True
+
+    def _words(self) -> bool:
+        if not self.source.is_formula and self.take(words.NOUNS):
+            self.gap = max(self.gap, Gap.SPACE)
+            return True
+        is_text = self.text.startswith((r"\text", r"\to", r"\rightarrow", r"\lim"), self.position)
+        patterns = words.TOKENS if is_text else {}
+        if not self.source.is_lenient:
+            if said := self.take(words.OF_A_MATRIX):
+                self._emit_order(said)
+                return True
+            if not self.source.is_latex and (said := self.take(words.CALLED)):
+                self._orders[_past_bracket(self.text, self.position)] = said
+                return True
+            if is_text and self.source.is_formula:
+                patterns = (
+                    patterns | words.STATEMENTS | (words.MANNERS if self._has_property else {})
+                )
+        for pattern, kind in patterns.items():
+            if said := self.take(pattern):
+                self.emit(kind, said.groupdict().get("text", ""))
+                self._has_property |= kind == "PROPERTY"
+                if "held" in pattern.groupindex:
+                    self.found[-1] = replace(
+                        self.found[-1], held=self._folded.part(*said.span("held"))
+                    )
+                return True
+        return False
+
+    def _emit_order(self, said: re.Match[str]) -> None:
+        """`is psd` becomes ⪰ 0."""
+        self.emit("RELATION", next(name for name in ("psd", "pd", "symmetric") if said[name]))
+        self.found.append(replace(self.found[-1], kind="NUMBER", text="0"))
+
+    def _is_placeholder(self) -> bool:
+        """The dot of ‖·‖, but not that of ‖u‖·‖v‖."""
+        *earlier, bar = self.found[-2:] or [self.here()]
+        follows_value = any(token.kind in {*ENDS_OPERAND, "BAR"} for token in earlier)
+        opens = bar.text == "norm" and (
+            bar.kind == "LEFT" or (bar.kind == "BAR" and not follows_value)
+        )
+        return opens and not self.source.is_lenient and bool(self.take(_DOT))
 
     def _angle(self) -> bool:
         if self.position in self._angles:
@@ -242,103 +269,6 @@ class TypedScanner(Scanner):
             symbol and self.source.is_formula and symbol[0][0].isalpha() and symbol[0].isascii()
         )
         return not is_own and super().named_set()
-
-    def _name(self) -> bool:
-        if run := _RUN.match(self.text, self.position):
-            is_in_text = self.mode == Mode.PLAIN and len(run[0]) > 1 and run[0] in prose.WORDS
-            if not self.source.is_formula or is_in_text:
-                return False
-            is_word = run[0] in letters.OPERATOR_WORDS or run[0] in (self.source.names or ())
-            found = (
-                (run[0], run.end()) if is_word else letters.read_letter(self.text, self.position)
-            )
-        elif under := _UNDERSET.match(self.text, self.position):
-            return self._with_script_below(under)
-        else:
-            found = letters.read_letter(self.text, self.position)
-        if not found:
-            return self._decorated()
-        is_prose = found[0].rstrip(".") in prose.WORDS or found[0] == "s.t."
-        if is_prose and len(found[0]) > 1 and found[0] not in (self.source.names or ()):
-            return False
-        if " " in self.text[self.position : found[1]].strip() and self._is_a_phrase(found[1]):
-            return False
-        self.position = found[1]
-        self.name(found[0])
-        return True
-
-    def _is_a_phrase(self, end: int) -> bool:
-        """Whether words in a font of their own are prose, and not a name such as `train error`."""
-        written = self.text[self.position : end]
-        words = re.findall(r"(?<![\\a-zA-Z])[a-zA-Z]{2,}", written)
-        return bool(re.match(r"\\(text|mbox)", written)) and not prose.WORDS.isdisjoint(words)
-
-    def _with_script_below(self, under: re.Match[str]) -> bool:
-        found = letters.read_letter("\\mathop" + self.text[under.end() :], 0)
-        if not found:
-            return False
-        self.position = under.end() + found[1] - len("\\mathop")
-        self.emit(
-            *((("BINDER", _EXTREMA[found[0]])) if found[0] in _EXTREMA else ("NAME", found[0]))
-        )
-        self.start = under.start()
-        self._emit_holding("SCRIPT", "_", self._folded.part(under.start(1) + 1, under.end(1) - 1))
-        return True
-
-    def _decorated(self) -> bool:
-        """A font over several letters, or an accent over a letter and its indices."""
-        command = _DECORATED.match(self.text, self.position)
-        name = command and (command[1] or command[2])
-        if not command or not (letters.FONTS.get(name or "") or name in letters.MARKS):
-            return False
-        end = letters.closing_brace(self.text, self.text.index("{", self.position))
-        self.position = letters.past_layout(self.text, command.end())
-        if name not in letters.MARKS:
-            self._fonts.append((end, letters.FONTS[name or ""]))
-        else:
-            found = letters.read_letter(self.text, self.position)
-            if not found or not _ONLY_INDICES.fullmatch(self.text, found[1], end):
-                raise self.here().error("An accent belongs on one letter. Write out what it means.")
-            self.position = found[1]
-            self.name(found[0] + letters.MARKS[name or ""])
-        self.skip_brace_at(end)
-        return True
-
-    def word(self, word: str) -> None:
-        following = self.text[self.position : self.position + 1]
-        if word in _EXTREMA and following == "_":
-            self.name(word)
-        else:
-            super().word(word)
-
-    def name(self, stem: str) -> None:
-        stem = GREEK.get(stem, stem)
-        for end, font in self._fonts:
-            stem = letters.styled(stem, font) if self.position <= end else stem
-        if self.mode == Mode.PLAIN and (digits := self.take(re.compile("[0-9]+"))):
-            stem += digits[0]
-        if len(stem) > MOST_NAME_CHARACTERS:
-            raise self.here().error(f"A name may have {MOST_NAME_CHARACTERS} characters.")
-        if stem in {"min", "max"} and self.found and self.found[-1].text == "arg":
-            first = self.found.pop()
-            stem, self.gap = "arg" + stem, first.gap
-        following = self.text[letters.past_layout(self.text, self.position) :][:1]
-        is_own = stem in (self.source.names or ())
-        if stem in _EXTREMA and following == "_":
-            self.emit("BINDER", _EXTREMA[stem])
-        elif stem in FUNCTIONS and not is_own:
-            self.emit("FUNCTION", FUNCTIONS[stem])
-        else:
-            self.emit("NAME", stem if is_own else self._standard(stem))
-
-    def _standard(self, stem: str) -> str:
-        """𝔼 and ℙ for their other spellings, where a bracket shows that they are operators."""
-        opening = _OPENS.match(self.text, self.position) if letters.plain(stem) in "EP" else None
-        is_upright = "\\" in self.text[self.start : self.position] and stem.isascii()
-        if letters.plain(stem) == "E" and (is_upright or (opening and opening[1] != "(")):
-            return "𝔼"
-        is_chance = letters.plain(stem) == "P" and opening and (is_upright or opening[1] == "[")
-        return "ℙ" if is_chance or stem in {"Pr", "Prob"} else stem
 
     def emit(self, kind: str, text: str) -> None:
         # In a formula, a line's end is a space like any other, and the splitter has read the rest.

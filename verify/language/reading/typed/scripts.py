@@ -118,7 +118,7 @@ def parts_of(token: Phrase) -> Iterator[Script]:
 def _between_commas(held: Folded) -> Iterator[Folded]:
     start = depth = 0
     for sign in _NESTS.finditer(held.text):
-        depth += (sign[0] in "([{") - (sign[0] in ")]}")
+        depth += (sign[0] in {"(", "[", "{", r"\{"}) - (sign[0] in {")", "]", "}", r"\}"})
         if sign[0] == "," and not depth:
             yield held.part(start, sign.start())
             start = sign.end()

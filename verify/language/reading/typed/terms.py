@@ -10,7 +10,13 @@ from itertools import pairwise
 
 from verify.language.errors import StatementError
 from verify.language.reading import ambiguities
-from verify.language.reading.ambiguities import base_of, check_partners, inside, is_function
+from verify.language.reading.ambiguities import (
+    base_of,
+    check_partners,
+    inside,
+    is_function,
+    unbraced,
+)
 from verify.language.reading.characters import Folded, fold
 from verify.language.reading.conditions import NO_RELATION, gather
 from verify.language.reading.relations import RelationReader, join
@@ -104,11 +110,16 @@ class TypedReader(TermReader, ABC):
         phrase = self.phrase_in(source, part)
         if phrase.parts[1:]:
             raise phrase.error("A list is not a value.")
+        with self.nested(phrase):
+            return self.operand(phrase.parts[0])
+
+    @contextmanager
+    def nested(self, phrase: Phrase) -> Iterator[None]:
+        if self._depth >= _DEEPEST_SCRIPT:
+            raise phrase.error(f"Scripts are nested more than {_DEEPEST_SCRIPT} deep here.")
         self._depth += 1
         try:
-            if self._depth > _DEEPEST_SCRIPT:
-                raise phrase.error(f"Scripts are nested more than {_DEEPEST_SCRIPT} deep here.")
-            return self.operand(phrase.parts[0])
+            yield
         finally:
             self._depth -= 1
 
@@ -197,6 +208,8 @@ class TypedReader(TermReader, ABC):
                 value, used = self.named(first, row[1:])
                 return value, used + 1
             if not first.below and not first.above:
+                if unbraced(row[0]).kind == "scripted":
+                    raise row[0].error("This script is empty. Complete it.")
                 return super()._next_factor(row[:1])
             return self._with_scripts(first, row[1:]), 1
 

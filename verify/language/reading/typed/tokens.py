@@ -9,9 +9,13 @@ from verify.language.reading.characters import Folded, fold
 from verify.language.reading.source import Phrase, ReadingError, Source
 from verify.language.reading.syntax import check_brackets
 from verify.language.reading.typed.bars import pair_bars
+from verify.language.reading.typed.letters import INDICATORS
 from verify.language.reading.typed.reach import with_reach
 from verify.language.reading.typed.scanner import TypedScanner
 from verify.language.reading.vocabulary import OPENERS
+
+_LOGIC = {"ALL", "EXISTS", "FOR", "IMPLIES", "NOT"}
+_TAKE_EVENTS = {"ℙ", *INDICATORS}
 
 
 def read_tokens(source: Source, part: Folded | None = None) -> list[Phrase]:
@@ -21,9 +25,29 @@ def read_tokens(source: Source, part: Folded | None = None) -> list[Phrase]:
         scanner.pass_heading()
     tokens = list((_leniently if source.is_lenient else prose.read_words)(scanner.tokens()))
     with blaming_the_unknown(tokens):
-        tokens = pair_bars(tokens)
+        tokens = pair_bars(tokens if source.is_lenient else _with_inner_statements(tokens))
         check_brackets(tokens)
         return with_reach(tokens)
+
+
+def _with_inner_statements(tokens: Sequence[Phrase]) -> list[Phrase]:
+    """An event with a quantifier becomes one token, and the colon of {x : …} a bar."""
+    found: list[Phrase] = []
+    opened: list[int] = []
+    for token in tokens:
+        if token.kind == "CLOSE" and opened:
+            start = opened.pop() + 1
+            earlier = reversed(found[max(0, start - 5) : start - 1])
+            before = (t.text for t in earlier if t.kind != "SCRIPT" and t.text != "{")
+            if next(before, "") in _TAKE_EVENTS and any(t.kind in _LOGIC for t in found[start:]):
+                whole = found[start].through(found[-1])
+                held = token.source.part(found[start - 1].end, token.start)
+                found[start:] = [replace(whole, kind="CASES", text="event", held=held)]
+        elif token.kind == "OPEN":
+            opened.append(len(found))
+        is_bar = token.kind == "THEN" and bool(opened) and found[opened[-1]].text == r"\{"
+        found.append(replace(token, kind="JOIN", text="given") if is_bar else token)
+    return found
 
 
 @contextmanager

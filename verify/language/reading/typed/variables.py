@@ -12,8 +12,8 @@ from verify.language.reading import sets
 from verify.language.reading.conditions import DIRECTIONS
 from verify.language.reading.source import Phrase
 from verify.language.reading.terms import listed
-from verify.language.reading.typed import memberships
 from verify.language.reading.typed.binders import endless_range, plain_name, whole_range
+from verify.language.reading.typed.reach import mentions
 from verify.language.syntax.node import Node, conjuncts, variable
 from verify.language.syntax.record import Sort
 from verify.language.syntax.substitution import substitute
@@ -48,9 +48,16 @@ def declared_variable(reader: DeclaredReader, name: str) -> Node | None:
 
 
 def bound_variables(
-    reader: DeclaredReader, conditions: Phrase, earlier: Sequence[Bound] = ()
+    reader: DeclaredReader,
+    conditions: Phrase,
+    earlier: Sequence[Bound] = (),
+    *,
+    is_closed: bool = True,
 ) -> list[Bound]:
-    """The earlier variables and the new ones. All that follows a colon is a condition."""
+    """The earlier variables and the new ones. All that follows a colon is a condition.
+
+    Unless the list `is_closed`, an item that is no variable's range may be a claim of its own.
+    """
     parts = conditions.parts
     colon = next((k for k, part in enumerate(parts) if part.text == "given"), len(parts))
     head = replace(conditions, parts=parts[:colon])
@@ -61,10 +68,15 @@ def bound_variables(
     for item in [head] if is_listed else _one_each(head):
         with reader.ranging(found):
             name = _subject(item.parts[0])
-            if found and (name is None or any(name == bound.name for bound in found)):
-                found[-1] = with_guard(found[-1], reader.event(item))
+            name = None if name and _is_a_term(reader, name) else name
+            if found and (
+                (name is None and is_closed) or any(name == bound.name for bound in found)
+            ):
+                found[-1] = with_guard(found[-1], _condition(reader, item, found))
             elif name is None:
-                raise item.error("Name the variable first, as in x \\in K.")
+                raise item.error(
+                    "Name the variable first, as in x \\in K. Put `with` before a condition."
+                )
             else:
                 found.append(_counted(reader, name, item) or _described(reader, name, item))
     if parts[colon:]:
@@ -72,6 +84,20 @@ def bound_variables(
             further = reader.event(replace(conditions, parts=parts[colon + 1 :]))
         found[-1] = with_guard(found[-1], further)
     return found
+
+
+def _is_a_term(reader: DeclaredReader, name: str) -> bool:
+    """xₜ names no new variable where x is declared."""
+    stem, _, index = name.partition("_")
+    is_declared = reader.declarations.whole(name) is not None
+    return bool(index) and not is_declared and declared_variable(reader, stem) is not None
+
+
+def _condition(reader: DeclaredReader, item: Phrase, bounds: Sequence[Bound]) -> Node:
+    condition = reader.event(item)
+    if not any(bound.variable in condition.free for bound in bounds):
+        raise item.error("This is no range. Put `with` before a condition.")
+    return condition
 
 
 def with_guard(bound: Bound, condition: Node) -> Bound:
@@ -98,7 +124,8 @@ def _one_each(conditions: Phrase) -> Iterator[Phrase]:
         if item.kind != "chain":
             waiting.append(item)
             continue
-        if waiting and (item.parts[3:] or separator.text == "and"):
+        is_in_own_range = mentions(list(item.tokens()), {name.text for name in waiting})
+        if waiting and (item.parts[3:] or separator.text == "and" or is_in_own_range):
             raise conditions.error("Give each variable a range of its own.")
         for name in (*waiting, item.parts[0]):
             yield replace(conditions, parts=(replace(item, parts=(name, *item.parts[1:])),))
@@ -189,14 +216,12 @@ def _member_of(
 ) -> tuple[Node | None, bool]:
     """A variable for the members of a set, and whether its declaration says all of that."""
     if region.kind == "SET":
-        domain, sizes = sets.domain_of(region), memberships.sizes_in(reader, region)
+        domain, sizes = sets.domain_of(region), reader.sizes_in(region)
         is_natural = domain.integer and domain.bounds == sets.NATURALS.bounds
         kind = "index" if is_natural else "integer" if domain.integer else "real"
         is_said = (not domain.bounds or is_natural) and not domain.unsettled
         return own_variable(reader, name, kind, *sizes), is_said
-    if region.kind == "group" and not memberships.is_ball(region):
-        return own or variable(name), False
-    found = memberships.set_of(reader, region)
+    found = reader.set_of(region)
     if found is not None and found.sort is Sort.SET:
-        own = own_variable(reader, name, "real", *found.inputs[0])
-    return own, False
+        return own_variable(reader, name, "real", *found.inputs[0]), False
+    return own or (variable(name) if region.kind == "group" else None), False

@@ -20,7 +20,7 @@ KINDS = ("sign", "direction", "factor", "exponent", "index")
 _REVERSED = {"le": "ge", "ge": "le", "lt": "gt", "gt": "lt", "psd": "nsd", "nsd": "psd"}
 _FACTORS = ("2", r"\frac{1}{2}", "4", "3", r"\frac{1}{4}")
 _OFFSET = re.compile(r"(.*?)\s*([-+]\s*[0-9]+)?\s*")
-_LONGEST_QUOTE = 60
+_LONGEST_QUOTE = 80
 
 
 class Edit(NamedTuple):
@@ -57,12 +57,10 @@ def edits(written: Written, guess: Guess) -> Iterator[Edit]:
             if result not in seen:
                 seen.add(result)
                 low, high = min(within.start, start), max(within.end, end)
-                high = min(high, end + _LONGEST_QUOTE)
-                low = low if start - low <= _LONGEST_QUOTE else start
-                before, after = (
-                    text[low:high].strip(),
-                    (text[low:start] + new + text[end:high]).strip(),
-                )
+                head, tail = text[low:start], text[end:high]
+                head = head if len(head) <= _LONGEST_QUOTE else "…" + head[-_LONGEST_QUOTE:]
+                tail = tail if len(tail) <= _LONGEST_QUOTE else tail[:_LONGEST_QUOTE] + "…"
+                before, after = (f"{head}{part}{tail}".strip() for part in (text[start:end], new))
                 yield Edit(kind, result, f"on the {name}, change `{before}` to `{after}`")
 
 

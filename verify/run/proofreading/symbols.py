@@ -21,7 +21,7 @@ _SPELLED = {"*": "_star", "'": "_prime", "+": "_plus", "-": "_minus", "\u0302": 
 _SPELLED |= {"\u0303": "_tilde", "\u0304": "_bar", "∇": "grad"}
 _PLAIN = ("reals", "vectors", "matrix")
 # A statement's own displays count for more than those of proofs.
-_WEIGHT_IN_A_STATEMENT = 4
+_WEIGHT_OF_EVIDENCE = 4
 
 
 class Kind(NamedTuple):
@@ -42,39 +42,46 @@ class Declared(NamedTuple):
 def declarations_for(links: Iterable[PaperLink], taken: Container[str]) -> list[Declared]:
     """The first is the dimension. `taken` has the identifiers that must stay as they are."""
     votes: dict[str, Counter[Kind]] = defaultdict(Counter)
-    lengths = Counter[str]()
+    lengths, meeting = Counter[str](), set[str]()
     for link in links:
         if not isinstance(link.reading, str):
             guess = link.reading[1]
             is_stated = link.formula.statement is not None and not link.formula.in_proof
-            for family, kind in dict(_kinds(link, guess)).items():
-                votes[family][kind] += _WEIGHT_IN_A_STATEMENT if is_stated else 1
+            own = dict(_kinds(link, guess))
+            for family, kind in own.items():
+                # A counter passes for a real number wherever it counts nothing.
+                weight = _WEIGHT_OF_EVIDENCE ** (is_stated + (kind.call == "index"))
+                votes[family][kind] += weight
+            meeting |= {_SLOT.sub("", f) for f in own if HOLE in f and is_stated} & own.keys()
             lengths.update(hint.length for hint in guess.hints.values() if hint.length.isalpha())
     size = lengths.most_common(1)[0][0] if lengths else "d" if "d" not in votes else "dim"
     kinds = {size: Kind("dimensions")}
     for family, seen in votes.items():
         is_a_term = _NUMBERED.search(family) and _NUMBERED.sub(rf"\1{HOLE}", family) in votes
-        if family != size and not is_a_term and key_of(family) == family:
+        is_one_name = key_of(family) == family and not re.search(r"[,\s]", family)
+        if family != size and is_one_name and not is_a_term:
             kinds[family] = seen.most_common(1)[0][0]
     found: dict[str, Declared] = {}
-    for (name, kind), written in _named(kinds).items():
+    for (name, kind), written in _named(kinds, meeting).items():
         identifier = _identifier(name)
+        identifier += "_terms" * (identifier in found and "sequence" in kind.call)
         while identifier in found or identifier in taken or keyword.iskeyword(identifier):
             identifier += "_"
         found[identifier] = Declared(identifier, name, kind, tuple(written))
     return list(found.values())
 
 
-def _named(kinds: dict[str, Kind]) -> dict[tuple[str, Kind], list[str]]:
-    """A sequence keeps its letter, so a plain x beside xₜ needs another name."""
-    sequences = {_SLOT.sub("", family) for family in kinds if HOLE in family}
+def _named(kinds: dict[str, Kind], meeting: set[str]) -> dict[tuple[str, Kind], list[str]]:
+    """Where x meets xₜ the sequence keeps the letter, and where f meets fᵢ the function does."""
     found: dict[tuple[str, Kind], list[str]] = {}
     for family, kind in kinds.items():
         plain = _SLOT.sub("", family)
-        name = f"{plain}_any" if family in sequences and kind.call != "dimensions" else plain
-        while any(name == other and kind != other_kind for other, other_kind in found):
-            name += "_other"
-        is_evident = printed_key(name) == plain and plain not in kinds.keys() & sequences
+        keeps_its_letter = kinds.get(plain, kind).call in {"dimensions", "function", "index"}
+        name = plain
+        if plain in meeting and plain in kinds and keeps_its_letter == (family != plain):
+            name += "_term" if keeps_its_letter else "_any"
+        has_kin = sum(_SLOT.sub("", other) == plain for other in kinds) > 1
+        is_evident = printed_key(name) == plain and not has_kin
         is_evident &= family in {plain, f"{plain}_{HOLE}"}
         found.setdefault((name, kind), []).extend([] if is_evident else [family])
     return found

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from textwrap import shorten
 from typing import NamedTuple
 
 from verify.language.reading.lexemes import Lexeme, lexemes
@@ -20,6 +21,7 @@ _LAYOUT = {"column", "wide"}
 _PARTING = {"stop", "words", "all", "logic", "gap"}
 _RANGE = re.compile(r"(?i)\W*(for|if|when|whenever|with|as|s\.t|such that|subject to)\b")
 _BRACKET = re.compile(r"(\\[a-zA-Z]+\s*)?[(\[]")
+_WORDS = re.compile(r"\\(text|mbox)")
 _IN_BRACKETS = re.compile(
     f"(?s){_BRACKET.pattern}"
     r"\s*(\\(text[a-z]*|mbox)\s*\{[^{}]*\}(?!\s*[_^(]).*|\\(because|eqref|[cC]?ref).*"
@@ -109,8 +111,13 @@ class _Splitter:
     def _drop(self, remark: Sequence[Lexeme], *, is_remark: bool = True) -> None:
         span = Span(remark[0].start, remark[-1].end)
         if not is_remark or may_be_a_condition(self._text[span.start : span.end]):
-            self._doubts.append((span, _MAY_BE_CONDITION))
+            self._doubt(span)
         self._blank(*span)
+
+    def _doubt(self, remark: Span) -> None:
+        """It is quoted, as the text that an error shows has it blanked out."""
+        said = shorten(self._text[remark.start : remark.end], 80, placeholder=" …")
+        self._doubts.append((remark, f"The remark `{said}` may be a condition of the relation."))
 
     def _rows(self) -> Iterator[list[Lexeme]]:
         row: list[Lexeme] = []
@@ -122,7 +129,7 @@ class _Splitter:
             else:
                 row.append(lexeme)
             if lexeme.label and may_be_a_condition(lexeme.label):
-                self._doubts.append((Span(lexeme.start, lexeme.end), _MAY_BE_CONDITION))
+                self._doubt(Span(lexeme.start, lexeme.end))
             if lexeme.kind in {"row", "inter"}:
                 content = _content(row)
                 if content and self._is_remark(content):
@@ -156,9 +163,11 @@ class _Splitter:
         if first.kind == "words":
             is_alone = all(lexeme.kind in {"words", "stop"} for lexeme in content)
             is_marked = first.text == r"\because" or first.text.strip()[:1] in {"(", "["}
-            return is_marked or is_alone or is_reason(first.text)
+            is_range = "$" in first.text and bool(_RANGE.match(first.text))
+            return is_marked or is_reason(first.text) or (is_alone and not is_range)
         is_bracket = all(lexeme.kind in {"operand", "stop"} for lexeme in content)
-        return is_bracket and bool(_IN_BRACKETS.fullmatch(written))
+        has_reason = _BRACKET.match(written) and _WORDS.search(written) and is_reason(written)
+        return is_bracket and bool(has_reason or _IN_BRACKETS.fullmatch(written))
 
     def _goes_on(
         self, line: Sequence[Lexeme], previous: Sequence[Lexeme], row: Sequence[Lexeme]
@@ -307,6 +316,5 @@ class _Splitter:
             yield Link(left, sign.text, Span(sign.start, sign.end), right, problem)
 
 
-_MAY_BE_CONDITION = "This remark may be a condition, on which the relation depends."
 _NO_MEANING = "This relation has no exact meaning."
 _UNCLEAR_ROW = "It is not clear whether this row goes on with the one before it."

@@ -105,6 +105,10 @@ class Logic:
     def _read(self, tokens: Sequence[Phrase]) -> list[Node]:
         if tokens[0].kind in {"ALL", "EXISTS"}:
             return self._with_prefix(tokens)
+        if tokens[0].kind == "IF" and (cuts := positions(tokens, "THEN")[:1]):
+            if len(sides := _between(tokens[1:], [cuts[0] - 1])) != 2:
+                raise tokens[cuts[0]].error(_NEEDS_SIDES)
+            return self._conditional(*sides)
         if cuts := positions(tokens, *QUALIFIERS):
             return self._with_suffix(tokens, cuts[0])
         if cuts := positions(tokens, "IMPLIES"):

@@ -31,7 +31,7 @@ MEANS = {"𝔼": randomness.expectation, "ℙ": randomness.probability}
 
 MEANS |= dict.fromkeys(["Var", "var", "𝕍"], randomness.variance)
 _COMMANDS = {"𝔼": r"\mathbb{E}", "ℙ": r"\mathbb{P}", "ℱ": r"\mathcal{F}"}
-UNCLEAR_MEAN = "It is not clear what the mean is of. Put that in square brackets."
+UNCLEAR_MEAN = "It is not clear what the mean is of. Put all of that in square brackets."
 
 
 def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> Factor:
@@ -44,7 +44,7 @@ def mean(reader: DeclaredReader, symbol: Scripted, later: Sequence[Phrase]) -> F
         before = _known_before(reader, symbol, condition)
         value = MEANS[stem](_subject(reader, stem, body), before=before).node
     if stem == "𝔼":
-        _check_bracket(reader, value, later[0])
+        _check_bracket(reader, value, later)
     return reader.after_call(value, later[0], later[1:]), 1
 
 
@@ -78,17 +78,22 @@ def _over_a_law(reader: DeclaredReader, symbol: Scripted, body: Phrase) -> Node:
     return MEANS[symbol.stem](subject, Expression(bound.variable), Expression(law)).node
 
 
-def _check_bracket(reader: DeclaredReader, value: Node, call: Phrase) -> None:
+def _check_bracket(reader: DeclaredReader, value: Node, later: Sequence[Phrase]) -> None:
     """Many papers write 𝔼[X − a]² for the mean of a square. The language does not."""
-    group = bracket_of(call)
-    if group.parts[0].text == "(":
-        reader.open_means[value] = call
-    is_squared = any(script.text != TRANSPOSED for script in taken_apart(call).above)
-    if is_squared and inside(group).kind == "sum" and not reader.customs.is_ours:
-        raise call.error(
-            "The power may be inside the mean or outside. Write \\mathbb{E}[(...)^2] or "
+    call, group = taken_apart(later[0]), bracket_of(later[0])
+    opening = group.parts[0].text
+    may_be_a_factor = inside(group).kind == "sum" and not reader.customs.is_ours
+    if opening == "(" or may_be_a_factor:
+        reader.open_means[value] = later[0]
+    is_positive_part = any(script.text == "+" for script in (*call.below, *call.above))
+    is_raised = any(script.text != TRANSPOSED for script in call.above)
+    if is_positive_part or (may_be_a_factor and is_raised):
+        raise later[0].error(
+            "This script may be inside the mean or outside. Write \\mathbb{E}[(...)^2] or "
             "(\\mathbb{E}[...])^2."
         )
+    if may_be_a_factor and later[1:] and is_bracket(later[1], opening[-1]):
+        raise later[0].error(UNCLEAR_MEAN)
 
 
 def split_mean(symbol: Scripted, later: Sequence[Phrase]) -> tuple[Phrase, Phrase | None]:

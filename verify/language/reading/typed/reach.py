@@ -9,7 +9,8 @@ from verify.language.reading.typed.letters import spelling
 from verify.language.reading.vocabulary import ENDS_OPERAND, NESTING, STARTS_OPERAND
 
 _IN_A_TERM = (ENDS_OPERAND - {"STEP"}) | STARTS_OPERAND | {"TIMES", "SIGN", "POWER", "UNDERSCORE"}
-_RAISED_INDICES = frozenset("kt(")
+# With these scripts, as in xₜ and x*, a letter is another point than the bound one.
+_STEPS_BELOW, _STEPS_ABOVE = frozenset("tT0*"), frozenset("*(")
 _RUNNING = {"sum", "product"}
 # Each of them looks at the whole formula.
 _MOST_BINDERS = 200
@@ -37,12 +38,23 @@ def with_reach(tokens: Sequence[Phrase]) -> list[Phrase]:
         end = _end_of_reach(found, position, start)
         if end == start:
             raise head.error("What this applies to must follow it. Complete it.")
+        if not head.source.is_lenient:
+            _check_braces(found[position:start], found[start:end])
         step = [replace(found.pop(end), kind="SCRIPT")] if head.text == "integral" else []
         opening = Phrase(head.source, "OPEN", found[start].start, found[start].start)
         last = (step or found[end - 1 : end])[0]
         closing = Phrase(head.source, "CLOSE", last.end, last.end)
         found[start:end] = [*step, opening, *found[start:end], closing]
     return found
+
+
+def _check_braces(head: Sequence[Phrase], body: Sequence[Phrase]) -> None:
+    """TeX does not print the braces of 𝔼{X + Y}, so the page has a shorter reach."""
+    if body[0].text != "{" or head[0].text == "integral":
+        return
+    ends = _term_ends(body, 1)
+    if ends[1:] and not mentions(body[ends[-2] : ends[-1]], bound_letters(head[1:])):
+        raise body[0].through(body[-1]).error("TeX does not print these braces. Write brackets.")
 
 
 def _check_drawn_variable(tokens: Sequence[Phrase], position: int, start: int) -> None:
@@ -164,11 +176,13 @@ def mentions(tokens: Sequence[Phrase], letters: set[str], *, surely: bool = Fals
             if letters <= bound_letters(scripts):
                 position = next(islice(outermost(tokens, body, len(tokens)), 1, None), len(tokens))
         elif token.kind == "NAME":
-            raised = "".join("".join(_held(s)) for s in scripts if s.text == "^")
-            rest = raised.lstrip("'")
-            name = token.text + raised.removesuffix(rest)
-            is_indexed = any(s.text == "_" for s in scripts) or rest[:1] in _RAISED_INDICES
-            if name in letters and rest[:1] != "*" and not (surely and is_indexed):
+            below, above = (
+                "".join(p for s in scripts if s.text == sign for p in _held(s)) for sign in "_^"
+            )
+            rest = above.lstrip("'")
+            is_a_term = below[:1] in _STEPS_BELOW or rest[:1] in _STEPS_ABOVE
+            is_meant = token.text + above.removesuffix(rest) in letters and not is_a_term
+            if is_meant and not (surely and (below or rest[:1] in {"k", "t"})):
                 return True
         elif not letters.isdisjoint(_held(token)):
             return True

@@ -38,7 +38,11 @@ class StemScanner(Scanner):
     def _name(self) -> bool:
         if run := _RUN.match(self.text, self.position):
             is_in_text = self.mode == Mode.PLAIN and len(run[0]) > 1 and run[0] in prose.WORDS
-            if not self.source.is_formula or is_in_text:
+            if (
+                not self.source.is_formula
+                or is_in_text
+                or self.text.startswith("s.t.", self.position)
+            ):
                 return False
             is_word = run[0] in letters.OPERATOR_WORDS or run[0] in (self.source.names or ())
             found = (

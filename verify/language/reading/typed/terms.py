@@ -265,6 +265,8 @@ class TypedReader(TermReader, ABC):
                 value = make("inverse", value)
             elif value.shape[1:] and script.text == "-T":
                 value = make("transpose", make("inverse", value))
+            elif script.token.source.is_latex and re.fullmatch(r"\(\w\)", script.text):
+                raise script.token.error(f"This may number a term, but {value} is no sequence.")
             elif algebra.is_marked(value) or script.is_mark:
                 raise script.token.error(f"This script has no meaning on {value}.")
             else:

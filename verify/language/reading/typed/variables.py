@@ -154,9 +154,8 @@ def _is_unit_interval(item: Phrase) -> bool:
 
 def _counted(reader: DeclaredReader, name: str, item: Phrase) -> Bound | None:
     """A variable that counts, as in t = 1, …, T. In a ≤ t ≤ b, its declaration says so."""
-    first = item.parts[0]
+    first, declared = item.parts[0], declared_variable(reader, name)
     if first.kind == "chain" and first.parts[3:]:
-        declared = declared_variable(reader, name)
         counts = declared.whole if declared else name in _COUNTERS
         ends = (reader.operand(side) for side in first.parts[::4])
         if not counts or _is_unit_interval(first) or not all(end.whole for end in ends):
@@ -175,12 +174,16 @@ def _described(reader: DeclaredReader, name: str, item: Phrase) -> Bound:
     first, own = item.parts[0], declared_variable(reader, name)
     if item.parts[1:]:
         raise item.error("Write the range as 1, \\dots, n, or as 1, 2, \\dots if it has no end.")
+    if own is not None and own.domain == "dimension":
+        raise item.error(
+            f"A claim holds in every dimension already. Leave out the range of {name}."
+        )
     is_said = first.kind != "chain"
     if _is_unit_interval(first) and (own is None or own.whole):
         own = own_variable(reader, name, "real")
     elif first.kind == "chain" and first.parts[1].text == "in":
         own, is_said = _member_of(reader, name, first.parts[2], own)
-    if own is None or own.domain == "dimension":
+    if own is None:
         raise item.error(
             f"Declare {name}, or say where it lies, as in {name} \\in \\mathbb{{R}}^d."
         )

@@ -54,11 +54,12 @@ class Scene:
             bindings: list[Binding] = [{}]
             for choices in trigger.patterns:
                 bindings = bindings and self._extended(bindings, choices, admits)
-            for binding in bindings[:MOST_INSTANCES]:
+            variables = LIBRARY[name].statement.variables
+            for binding in _distinct(bindings, variables, trigger)[:MOST_INSTANCES]:
                 if self.budget.exhausted:
                     return
                 try:
-                    values = self._values(LIBRARY[name].statement.variables, trigger, binding)
+                    values = self._values(variables, trigger, binding)
                 except _UNFIT:
                     continue
                 if values is not None:
@@ -140,6 +141,17 @@ class Scene:
         """Those of the facts, apart from bare parameters."""
         forms = (self.algebra.form(gap(fact)[0]) for fact in self.facts() if is_comparison(fact))
         return {a for form in forms for a in form.atoms if self.algebra.nodes[a].op != "variable"}
+
+
+def _distinct(
+    bindings: list[Binding], variables: Sequence[Node], trigger: Trigger
+) -> list[Binding]:
+    """A pattern may have variables that the fact lacks, and these must not use up its instances."""
+    used = {*variables, *(v for term in (*trigger.near, *trigger.at.values()) for v in term.free)}
+    found: dict[Hashable, Binding] = {}
+    for binding in bindings:
+        found.setdefault(frozenset(item for item in binding.items() if item[0] in used), binding)
+    return list(found.values())
 
 
 def _written_like(pattern: Node, fact: Node) -> Node | None:

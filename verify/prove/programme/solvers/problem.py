@@ -36,6 +36,8 @@ class Problem:
     # One for each nonnegative column. Cheap solutions are preferred, not guaranteed.
     costs: Sequence[float] | None = None
     field: Field = RATIONALS
+    # Whether to rescale the unknowns if the coefficients differ much in size.
+    is_balanced: bool = True
 
 
 class Square(NamedTuple):

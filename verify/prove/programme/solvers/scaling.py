@@ -45,7 +45,7 @@ def scaled(system: System, equations: Container[int] | None = None) -> Scaled:
     columns = np.repeat(np.arange(len(every)), [len(column) for column in every])
     sizes = np.array([magnitude(value) for value in entries])
     shifts = np.zeros(len(every), dtype=np.int64)
-    if len(sizes) and np.abs(sizes).max() > _HARMLESS_SPREAD:
+    if system.problem.is_balanced and len(sizes) and np.abs(sizes).max() > _HARMLESS_SPREAD:
         shifts = _balance(system, rows, columns, sizes)
     sizes = sizes + shifts[columns]
     largest = np.full(len(keys), -np.inf)

@@ -6,6 +6,7 @@ small eigenvalues, made rational and imposed exactly; within it there is room to
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from math import sqrt
 from typing import Any, NamedTuple
@@ -36,16 +37,23 @@ _ROUNDING_BITS = (0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 44)
 
 
 def solve_semidefinite(system: System, deadline: float | None) -> Solution | None:
+    has_stalled = False
     if system.problem.costs is not None and system.nonnegative and not _is_large(system):
         # With no interior, an objective costs half the digits or more. It only suggests weights.
-        answer = _answer(_program(system, scaled(system), system.costs), _TOLERANCES[0], deadline)
+        data = scaled(system)
+        answer = _answer(_program(system, data, system.costs), _TOLERANCES[0], deadline)
         if _is_infeasible(answer):
             return None
         if answer is not None:
+            has_stalled = str(answer.status).endswith("MaxIterations") and bool(data.shifts.any())
             few = system.keeping(_support(system, answer.x))
             if found := _descend(few, deadline, iter(range(_MAX_FACES // 2))):
                 return found
-    return _descend(system, deadline, iter(range(_MAX_FACES)))
+    if (found := _descend(system, deadline, iter(range(_MAX_FACES)))) or not has_stalled:
+        return found
+    # Coefficients that hardly matter, such as 20⁻⁷ beside 1, pull the balance far off.
+    plain = replace(system.problem, is_balanced=False)
+    return solve_semidefinite(replace(system, problem=plain), deadline)
 
 
 def _is_large(system: System) -> bool:

@@ -9,6 +9,9 @@ import pytest
 
 from verify import *
 from verify.kernel.checker import check as kernel_check
+from verify.kernel.context import Context
+from verify.prove.potentials.coordinates import Coordinates
+from verify.prove.potentials.forms import Reader
 from verify.prove.search import _Search, search
 
 RATES = runpy.run_path(str(Path(__file__).with_name("rates.py")))
@@ -105,3 +108,26 @@ def test_it_is_stored_shown_and_replayed(project):
     project.write("edited.json", json.dumps(run))
     assert project.verify("replay edited.json") != 0
     assert "its potential is not one" in project.out + project.err
+
+
+@pytest.mark.slow
+def test_a_potential_has_the_objective_that_only_the_steps_mention():
+    d, (n, k) = dimensions("d"), index("n k")
+    (f, ψ), x, best = function("f ψ", d), sequence("x", d), vectors("x*", d)
+    model = define("m", d, lambda u: inner(f.grad(x[k]), u) + bregman(ψ)(u, x[k]))
+    steps = forall(k, minimises(x[k + 1], model))
+    given = [n >= 2, convex(f), convex(ψ), relatively_smooth(f, 1, ψ), minimises(best, f), steps]
+    short = bregman(ψ)(x[k], x[k + 1]) <= 2 * bregman(ψ)(best, x[0]) / (n * (n - 1))
+    rate = claim(exists(k < n, short), given=given)
+    assert not kernel_check(rate.statement, search(rate).proof).vacuous
+
+
+def test_a_gradient_is_one_vector_though_its_point_divides_by_roots():
+    d, (μ, L), k = dimensions("d"), positives("μ L"), index("k")
+    f, (x, y), ρ = function("f", d), vectors("x y", d), 1 - sqrt(μ / L)
+    slope = f.grad(x + ρ**2 / (2 - ρ) / (1 + ρ) * (x - y))
+    statement = claim(inner(slope, slope) >= k).statement
+    (square, counter), context = statement.conclusions[0].args, Context(statement.variables)
+    reader = Reader(context.algebra, Coordinates(context, counter, []))
+    (atom,), (key,) = reader.vector(square.args[0]), reader.form(context.algebra.form(square))
+    assert key.pair == (atom, atom)

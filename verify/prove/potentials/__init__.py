@@ -79,7 +79,8 @@ def _proofs(branch: Branch, horizon: Horizon, prover: Prover) -> Iterator[Node]:
     add_stationarity(branch, prover)
     add_bounds(branch, horizon, prover)
     add_domains(branch, horizon, prover)
-    for window in windows(branch.algebra, horizon):
+    functions = [v for v in branch.context.variables if v.domain == "differentiable"]
+    for window in windows(branch.algebra, horizon, functions):
         if prover.budget.exhausted or not _is_defined(branch, horizon, window, prover):
             continue
         try:

@@ -46,12 +46,16 @@ class Reader:
         for monomial, value in self._linear(ratio).items():
             inner = [item for item in monomial if self.algebra.nodes[item[0]].op == "inner"]
             if [power for _, power in inner] == [1]:
-                sides = (self.algebra.form(side) for side in self.algebra.nodes[inner[0][0]].args)
-                pair = tuple(sorted(side.atoms[0] for side in sides))
+                pair = tuple(sorted(map(self._number, self.algebra.nodes[inner[0][0]].args)))
                 form[Key(multiply(monomial, tuple(inner), -1), pair)] = value
             else:
                 form[Key(monomial)] = value
         return form
+
+    def _number(self, side: Node) -> int:
+        # With a root in a denominator, the tree of an oracle's atom may have another form.
+        is_oracle = side.op in {"grad", "prox", "project", "resolvent"}
+        return (self.algebra.atom if is_oracle else self.algebra.form)(side).atoms[0]
 
     def vector(self, node: Node) -> Vector | None:
         """None unless it is a combination of atoms whose weights the coordinates give."""

@@ -13,8 +13,9 @@ from verify.language.analysis.signs import NONNEGATIVE
 from verify.language.operators.leaves import ONE, ZERO
 from verify.language.syntax.node import Node, inner, number, walk
 from verify.language.syntax.record import Sort
+from verify.language.syntax.shapes import is_norm
 from verify.prove.core.branch import Branch
-from verify.prove.core.terms import Terms
+from verify.prove.core.terms import Terms, outside_runs
 from verify.prove.potentials.constants import constants_of, is_power, restricted
 from verify.prove.potentials.coordinates import Coordinates, UnsuitableError
 from verify.prove.potentials.forms import Basis, Form, Key, Reader, times
@@ -215,9 +216,27 @@ class Posed:
             pair = tuple(self.parts[2].basis.nodes[place] for place in key.pair)
             if not any(map(self.moves, [*atoms, *pair])):
                 found.append(Feature(self._scalar(key.scalars), pair))
+        found += map(
+            Feature, self._whole_terms() if self.window.lead and self.algebra.powers else ()
+        )
         distinct = {self.algebra.canonical(f.node): f for f in reversed(found)}
         weights = [ONE, *(w for number in self.window.numbers for w in (number, number**2))]
         return [f._replace(weight=w) for f in reversed(distinct.values()) for w in weights]
+
+    def _whole_terms(self) -> Iterator[Node]:
+        """Each point's distance from a minimiser, and the slack of each fact about these two.
+
+        The products span them, but with roots in the steps only by weights of a high degree.
+        """
+        step, own = self.parts[1], self.window.terms
+        points = {node.args[1]: None for node in own if node.op in {"apply", "grad"}}
+        for fact in step.forms:
+            called = (n for n in outside_runs(fact) if n.op in {"apply", "grad", "bregman"})
+            met = {p for n in called if not is_norm(n.args[0]) for p in n.args[1:]}
+            if len(moving := set(filter(self.moves, met))) == 1 and moving <= points.keys():
+                yield gap(fact)[0]
+                for other in met - moving:
+                    yield from (inner(point - other, point - other) for point in moving)
 
     def _is_power(self, atom: int) -> bool:
         return is_power(self.algebra.nodes[atom], self.horizon.counter)

@@ -203,7 +203,10 @@ class Proving:
                     Combine((Term(rest, (denial,)), Term(ONE, (fact,))))
                 ):
                     return proof
-        return self.prover.limited(_SIGN_WORK).settle(denied)
+        few = denied.fork()
+        few.facts = {f: None for f in few.facts if not any(v.shape or v.inputs for v in f.free)}
+        tries = (few, denied) if denial in few.facts else (denied,)
+        return next(filter(None, (self.prover.limited(_SIGN_WORK).settle(b) for b in tries)), None)
 
     def _squares(self, work: Branch, part: Part, found: Combination) -> Iterator[Term]:
         for weight, root in found.squares:

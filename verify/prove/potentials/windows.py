@@ -28,9 +28,9 @@ class Window(NamedTuple):
     numbers: tuple[Node, ...]  # the scalars of the recurrences, such as a momentum's
 
 
-def windows(algebra: Algebra, horizon: Horizon) -> Iterator[Window]:
+def windows(algebra: Algebra, horizon: Horizon, functions: Sequence[Node] = ()) -> Iterator[Window]:
     """The state and what the claim speaks of; then also all that one step computes; and then
-    that step with the claim after it."""
+    that step with the claim after it. Last, the state with the values of `functions` too."""
     counter = horizon.counter
     systems = [node.args[0] for node in walk(horizon.claim) if node.op == "state"]
     every = [
@@ -61,6 +61,11 @@ def windows(algebra: Algebra, horizon: Horizon) -> Iterator[Window]:
     values = [node for node in _completed(claimed) if node.op == "apply" and not node.shape]
     yield window(0, _completed([*narrow, *wide]), ahead([v for v in values if v not in claimed], 1))
     yield window(1, _completed([*ahead(narrow, 1), *wide]))
+    # Where hypotheses describe the steps, nothing above need mention the objective.
+    met = {node.args[0] for node in (*narrow, *wide) if node.op in ORACLES}
+    unmet = [(f, state) for f in functions if f not in met for state in states]
+    if more := [f(state) for f, state in unmet if f.inputs == (state.shape,)]:
+        yield window(0, [*narrow, *more])
 
 
 def _terms(algebra: Algebra, roots: Iterable[Node], counter: Node) -> list[Node]:

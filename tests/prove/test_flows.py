@@ -71,3 +71,9 @@ def test_effort_limits_the_search():
 def test_an_impossible_effort_is_refused(effort):
     with pytest.raises(StatementError, match="effort"):
         claim(T > 0, effort=effort)
+
+
+def test_a_rate_along_the_flow_finds_its_potential(tell_apart):
+    given = [convex(f), minimises(v, f)]
+    rates = (claim(f(x(T)) - f(v) <= norm(u - v) ** 2 / (c * T), given=given) for c in (2, 5))
+    tell_apart(*rates)

@@ -74,7 +74,7 @@ def infer(step: Step) -> Inference:
             return Inference(needs=needs, introduces=new, gives=(equal(new, value),))
         case steps.Rewrite(equation, fact):
             old, new = _shaped(head(equation), "eq").args
-            _require(old.shape == new.shape, f"the sides of {equation} differ in shape")
+            _require(old.shape == new.shape, "the sides of the equation differ in shape")
             return Inference(uses=(equation, fact), gives=(rewrite(fact, old, new),))
         case steps.Cite(source, values):
             # A library fact says which means must be finite, and a claim assumes that all are.

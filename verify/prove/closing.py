@@ -163,13 +163,18 @@ class Closing:
         if not gram.is_rational:
             # Weights that grow from the goal would need a high degree in the roots and parameters.
             yield self._by_regions(gram, self.locality)
+        is_costly = gram.has_roots and not few_points
+        if is_costly:
+            yield self._at_more_points(self.locality)
         if few_points:
             yield search(self.plain, attempts=SQUARES[:1])
+        yield flows.by_potential(work, self.refute, self.settle)
         yield flows.by_mean_value(work, self.refute, self.settle)
         yield full.then(search(squared, attempts=SQUARES[:1]))
         if gram.is_rational:
             yield self._by_regions(gram, self.locality)
-        yield self._at_more_points(self.locality)
+        if not is_costly:
+            yield self._at_more_points(self.locality)
         if not gram.has_worst_case:
             yield full.then(search(squared, attempts=SQUARES[1:2] if few_points else SQUARES[1:]))
         if few_points:
@@ -192,6 +197,8 @@ class Closing:
             points.add_subgradients(full, self.terms)
             library.add_meanings(full, self.budget, self.terms, self.quickly)
             extra = points.touching_points(full) + points.add_descents(full, self.terms)
+        if not strongest:
+            moduli.add_affine_gradients(full, self.terms, self.settle)
         self._interpolate(full, locality, strongest=strongest)
         norms.square_lengths(self._gathered(full, locality, extra))
         return full
@@ -199,10 +206,7 @@ class Closing:
     def _by_regions(self, gram: Gram, locality: Locality, *, rich: bool = False) -> Proof | None:
         def instances(case: Branch) -> Branch:
             # Where μ = L, interpolation says nothing of the function's values.
-            is_thin = any(
-                case.context.is_evident(low >= high) for low, high, _ in moduli.pairs(case)
-            )
-            return self._quadratic(case, locality, strongest=not is_thin, rich=rich)
+            return self._quadratic(case, locality, strongest=not moduli.coincide(case), rich=rich)
 
         budget = self.budget.share(self.budget.work * _REGIONS_SHARE)
         return Regions(instances, refute_scalars, self.settle, budget).refute(self.work, gram)

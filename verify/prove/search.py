@@ -30,6 +30,7 @@ from verify.prove.prover import Prover, is_scalar_problem
 from verify.prove.structure import constants
 from verify.prove.structure.induction import generalisations, induct
 from verify.prove.structure.moduli import add_order_of_constants
+from verify.prove.structure.nested_roots import by_naming_roots, without_nested_roots
 from verify.prove.structure.repeating import by_repeating_a_step
 from verify.prove.structure.rounding import by_a_rational_constant
 from verify.prove.theories import chance, entropy, runs, sums
@@ -123,8 +124,8 @@ class _Search:
         statement, branch = self.claim.statement, self.branch
         waiting = self.assume(statement.hypotheses + statement.finite_means)
         chance.shelve(branch)
-        doubtful = not has_plain_point(branch)
-        if doubtful and (contradiction := self.prover(_VACUITY_WORK).contradict(branch)):
+        doubtful = not has_plain_point(short := without_nested_roots(branch))
+        if doubtful and (contradiction := self.prover(_VACUITY_WORK).contradict(short)):
             return branch.then(contradiction)
         add_order_of_constants(branch, statement.conclusions, self.prover())
         settled = entropy.add_invariants(branch, statement.parts, self.prover())
@@ -160,6 +161,8 @@ class _Search:
             return True
         if chance.is_random(proposition):
             return branch.have(proposition, self.prover(2 * ATTEMPT_WORK).refute)
+        if not self._is_guided and by_naming_roots(branch, proposition, self.prover()):
+            return True
         if not self._is_guided and by_repeating_a_step(branch, proposition, self.prover()):
             return True
         is_rate = potentials.applies(proposition) and potentials.is_a_rate(proposition)

@@ -6,6 +6,10 @@ import pytest
 
 import verify as v
 from verify.kernel.checker import check
+from verify.kernel.context import Context
+from verify.prove.core.branch import Branch
+from verify.prove.core.budget import Budget
+from verify.prove.instances.library import add_sums
 from verify.prove.search import find_proof
 
 m = v.dimensions("m")
@@ -101,3 +105,32 @@ def test_a_quadratic_is_flat_at_its_minimiser(tell_apart):
     given = [v.quadratic(f), v.convex(f), v.smooth(f, 1), v.minimises(best, f)]
     rates = (v.claim(gap(after(1)) <= 2 * radius / d, given=given) for d in (27, 28))
     tell_apart(*rates)
+
+
+def test_a_proximal_step_contracts_even_if_the_two_constants_coincide(tell_apart):
+    given = [*STRONG[:2], v.minimises(best, f + h)]
+    moved = v.norm(v.prox(h, after(s), s) - best) ** 2
+    short, long = (1 - s * μ) ** 2, (1 - s * L) ** 2
+    tell_apart(v.claim(moved <= v.maximum(short, long) * radius, given=given))
+    assert find_proof(v.claim(moved <= short * radius, given=given, effort=0.1)) is None
+
+
+def test_tiny_coefficients_do_not_stall_the_solver():
+    T = v.operator("T", m)
+    x = v.recurrence("x", start, lambda _, x: (x + 19 * T(x)) / 20)
+    given = [v.nonexpansive(T), T(best) == best]
+    true = v.claim(v.norm(x[7] - T(x[7])) ** 2 <= 2 * radius, given=given, effort=0.3)
+    assert not check(true.statement, find_proof(true)).vacuous
+
+
+def test_every_equation_of_a_long_run_meets_every_vector():
+    x, points = v.sequence("x", m), range(12)
+    links = [x[i + 1] == f.grad(x[i]) for i in points]
+    lengths = v.norm(sum(x[i] + f.grad(x[i]) for i in points)) ** 2 >= 0
+    last = v.inner(x[12] - f.grad(x[11]), x[0]) == 0
+    statement = v.claim(last, given=[*links, lengths]).statement
+    branch = Branch(Context(statement.variables))
+    for fact in statement.hypotheses:
+        branch.learn(fact)
+    add_sums(branch, Budget(1000))
+    assert branch.context.is_evident(statement.conclusions[0])

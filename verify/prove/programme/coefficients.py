@@ -11,6 +11,7 @@ from gmpy2 import mpq
 
 from verify.kernel.ratios import Monomial, Ratio, fraction, multiply, single
 from verify.language.analysis.signs import POSITIVE, signs_of
+from verify.language.syntax.node import Node
 from verify.prove.programme.parameters import Parameters, Point, closed_value, margin, value_at
 from verify.prove.programme.rows import as_ratio
 from verify.prove.programme.solvers.fields import Field, as_rational
@@ -26,7 +27,7 @@ class Coefficients:
     def __init__(self, parameters: Parameters, atoms: Iterable[int], forms: list[Ratio]) -> None:
         self._parameters, self._point = parameters, parameters.points[0]
         needed, definitions = parameters.needed_for(atoms), parameters.definitions
-        nodes = parameters.algebra.nodes
+        nodes = {atom: parameters.meaning(atom) for atom in needed}
         free = [atom for atom in reversed(needed) if atom not in definitions and nodes[atom].free]
         positive = [atom for atom in free if signs_of(nodes[atom]) == POSITIVE]
         positive.sort(key=lambda atom: nodes[atom].op == "sqrt")
@@ -57,14 +58,15 @@ class Coefficients:
                 yield (own if slope is None else own * (own - slope)) - constant
 
     def _adjoin(self, atom: int) -> Any:
-        field, node = self.field, self._parameters.algebra.nodes[atom]
+        field, node = self.field, self._parameters.meaning(atom)
         if atom in self.units.chosen:
             return mpq(1)
         plain = self._plain(atom)
         value, scale = value_at(plain, self._point), mpq(1)
         if (definition := self._parameters.definitions.get(atom)) is None:
             digits = partial(_generic, value, atom) if node.free else partial(closed_value, node)
-            place = field.add_parameter(digits)
+            is_name = node is not self._parameters.algebra.nodes[atom]
+            place = field.add_parameter(partial(_beside, node, atom) if is_name else digits)
         elif definition.slope is None:
             return self.number(definition.constant)
         else:
@@ -119,8 +121,16 @@ def _extremes_first(samples: list[dict[int, float]]) -> list[dict[int, float]]:
 
 
 def _generic(value: float, seed: int) -> arb:
-    tail = arb(Random(seed).getrandbits(_RANDOM_BITS)) * arb(2) ** -(_RANDOM_BITS + 20)
-    return arb(round(value * 2**24) / 2**24 if abs(value) > 1e-3 else value) * (1 + tail)
+    return arb(round(value * 2**24) / 2**24 if abs(value) > 1e-3 else value) * _near_one(seed, 20)
+
+
+def _beside(term: Node, seed: int) -> arb:
+    """Named numbers depend on each other, and a field's parameters must not."""
+    return closed_value(term) * _near_one(seed, 60)
+
+
+def _near_one(seed: int, places: int) -> arb:
+    return 1 + arb(Random(seed).getrandbits(_RANDOM_BITS)) * arb(2) ** -(_RANDOM_BITS + places)
 
 
 def _of(atom: int) -> Ratio:

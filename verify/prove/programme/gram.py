@@ -26,6 +26,7 @@ from verify.prove.programme import solvers
 from verify.prove.programme.building import STRICT
 from verify.prove.programme.coefficients import Coefficients
 from verify.prove.programme.elimination import remove
+from verify.prove.programme.names import named_numbers
 from verify.prove.programme.parameters import Parameters, Point, is_constant
 from verify.prove.programme.rows import as_ratio
 from verify.prove.programme.solvers.exact import rational
@@ -68,6 +69,7 @@ class Gram:
                 self._read(fact)
         self._atoms = sorted({a for row in self.rows for a in row.form.atoms})
         self.constants = list(filter(self._is_constant, self._atoms))
+        self.names = named_numbers(branch, self.constants)
 
     def _read(self, fact: Node) -> None:
         difference, signs = gap(fact)
@@ -81,7 +83,7 @@ class Gram:
 
     @cached_property
     def parameters(self) -> Parameters:
-        return Parameters(self.branch, self.constants, self._limits)
+        return Parameters(self.branch, self.constants, self._limits, self.names)
 
     @cached_property
     def _coefficients(self) -> Coefficients:
@@ -99,7 +101,7 @@ class Gram:
 
     @property
     def has_roots(self) -> bool:
-        return any(self.algebra.nodes[atom].op == "sqrt" for atom in self.constants)
+        return bool(self.names) or any(self.algebra.nodes[a].op == "sqrt" for a in self.constants)
 
     @cached_property
     def _names(self) -> dict[Node, Node]:

@@ -6,7 +6,7 @@ parameter where that is possible, so sqrt(μ) stands alone and μ is its square.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import exp, isfinite, prod, sqrt
 from random import Random
@@ -56,10 +56,17 @@ def by_power(ratio: Ratio, atom: int) -> dict[int, Ratio]:
 
 
 class Parameters:
-    """`limits` are the comparisons between constants."""
+    """`limits` are the comparisons between constants, and `names` stand for closed terms."""
 
-    def __init__(self, branch: Branch, atoms: Iterable[int], limits: Sequence[Node]) -> None:
+    def __init__(
+        self,
+        branch: Branch,
+        atoms: Iterable[int],
+        limits: Sequence[Node],
+        names: Mapping[Node, Node] | None = None,
+    ) -> None:
         self.algebra = algebra = branch.algebra
+        self.names = names or {}
         self._limits = [(algebra.form(gap(fact)[0]), gap(fact)[1]) for fact in limits]
         self.atoms = self._with_insides([*atoms, *(a for f, _ in self._limits for a in f.atoms)])
         self.definitions: dict[int, Definition] = {}
@@ -71,6 +78,10 @@ class Parameters:
         for fact in limits:
             if fact.op == "eq":
                 self._define_by(fact)
+
+    def meaning(self, atom: int) -> Node:
+        """Its term, which has no free variable if it is one number."""
+        return self.names.get(node := self.algebra.nodes[atom], node)
 
     def _with_insides(self, atoms: list[int]) -> list[int]:
         found = set(atoms)
@@ -152,7 +163,7 @@ class Parameters:
     @cached_property
     def points(self) -> list[Point]:
         """Some that meet the limits, the first of them well inside. They are the same each time."""
-        is_fixed = not any(self.algebra.nodes[atom].free for atom in self.atoms)
+        is_fixed = not any(self.meaning(atom).free for atom in self.atoms)
         found: list[tuple[float, Point]] = []
         random, size = Random(0), sum(len(form.terms) for form, _ in self._limits)
         for draw in range(1 if is_fixed else _DRAWS):
@@ -172,7 +183,7 @@ class Parameters:
     def _draw(self, random: Random, spread: float) -> Point:
         point: Point = {}
         for atom in self._order:
-            node = self.algebra.nodes[atom]
+            node = self.meaning(atom)
             if (definition := self.definitions.get(atom)) is not None:
                 value = value_at(definition.constant, point)
                 if definition.slope is not None:

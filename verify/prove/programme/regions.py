@@ -5,6 +5,7 @@ If the facts do not imply that, the branch is split, and the rest gets a certifi
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from operator import itemgetter
 
@@ -16,15 +17,17 @@ from verify.language.analysis.signs import NOUGHT
 from verify.language.operators.leaves import ZERO
 from verify.language.syntax.node import Node, make, variable
 from verify.prove.core.branch import Branch, Refuter
-from verify.prove.core.budget import Budget
+from verify.prove.core.budget import Budget, at_most
 from verify.prove.core.digits import by_digits
 from verify.prove.core.rehearsal import closes
 from verify.prove.programme.combination import Attempt, combine
 from verify.prove.programme.gram import Gram, Linear, Part
+from verify.prove.programme.names import have_by_digits
 from verify.prove.programme.parameters import is_constant, value_at
+from verify.prove.programme.tower import Tower
 
 _MOST_REGIONS, _SAMPLES = 24, 5
-_SIGN_WORK, _POLYNOMIAL_WORK = 400, 1200
+_SIGN_WORK, _POLYNOMIAL_WORK, _ROOM_WORK = 400, 1200, 2000
 _POLYNOMIALS = (Attempt(0, 2, True), Attempt(1, 1, True), Attempt(1, 2, True))
 
 
@@ -56,9 +59,18 @@ class Regions:
         try:
             if gram.varies:
                 return self._by_few_facts(work, gram)
+            if gram.names and (tower := Tower(gram)).is_within_reach:
+                return self._with_room(work, gram) or tower.refute(self._budget, self._settle)
             return self._close(work, gram, gram.solve(self._budget))
         except ZeroDivisionError:  # a root that lies in the field of the others
             return None
+
+    def _with_room(self, work: Branch, gram: Gram) -> Proof | None:
+        """A bound with slack needs only the digits of the named numbers, and none of their laws."""
+        parts = None
+        with at_most(_ROOM_WORK, self._budget.deadline), suppress(ZeroDivisionError):
+            parts = gram.solve(self._budget)
+        return self._close(work, gram, parts)
 
     def _by_few_facts(self, work: Branch, gram: Gram) -> Proof | None:
         """What the equations leave open is rounded to a number, which suits only nearby points."""
@@ -132,6 +144,8 @@ class Regions:
         value = head.algebra.node(form)
         if not value.free:
             return value > 0 if head.have(value > 0, by_digits, self._by_constants) else None
+        if gram.names.keys() >= set(value.free):
+            return value > 0 if have_by_digits(head, value > 0, gram.names) else None
 
         def elsewhere(case: Branch) -> Proof | None:
             return self.refute(_aiming_as(head, case))

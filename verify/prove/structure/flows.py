@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Sequence
 
 from verify.kernel.certificate import (
+    Combine,
     FirstTime,
     InvalidCertificateError,
     MeanValue,
     Proof,
     Step,
+    Term,
 )
 from verify.kernel.logic import gap, has_entries, head
 from verify.kernel.rules import infer
 from verify.language.analysis.conditions import expand
 from verify.language.errors import StatementError
-from verify.language.operators.leaves import ZERO
+from verify.language.operators.leaves import ONE, ZERO
 from verify.language.syntax.node import Node, equal, variable, walk
 from verify.language.syntax.substitution import substitute
 from verify.prove.core.branch import Branch, Refuter
@@ -85,6 +87,35 @@ def by_mean_value(branch: Branch, refute: Refuter, settle: Refuter) -> Proof | N
     # From here the theorem's equation is the goal, so this method is not tried again.
     work.goal = {head(theorem.args[1]): None}
     return work.then(refute(work))
+
+
+def by_potential(branch: Branch, refute: Refuter, settle: Refuter) -> Proof | None:
+    """gap(T) ≤ distance(start)/q(T), because q·gap + distance never rises along the flow."""
+    denial = next(reversed(branch.goal), None)
+    if denial is None or denial.op not in {"gt", "lt"} or has_entries(denial):
+        return None
+    error, bound = denial.args if denial.op == "gt" else denial.args[::-1]
+    flow = next((node for node in Terms(branch.algebra, [error]).all if node.op == "flow"), None)
+    if flow is None or _times(walk(expand(bound))):
+        return None
+    start, time = flow.args[1], flow.args[-1]
+    if time not in bound.free or start not in bound.free:
+        return None
+    distance, work = substitute(bound, {time: ONE}), branch.fork()
+    if not work.algebra.form(bound):
+        return None
+    pace = work.algebra.canonical(distance / bound)
+    if start in pace.free:
+        return None
+    rest = substitute(distance, {start: flow})
+    falls = pace * error + rest <= distance
+    work.retire(denial)
+    if not all(work.have(sign, settle) for sign in (pace > 0, rest >= 0)):
+        return None
+    if not work.have(falls, refute, settle):
+        return None
+    products = ((denial, pace > 0), (falls,), (rest >= 0,))
+    return work.close(Combine(tuple(Term(ONE, facts) for facts in products)))
 
 
 def by_first_time(branch: Branch, refute: Refuter, settle: Refuter) -> Proof | None:

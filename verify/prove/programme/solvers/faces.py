@@ -100,7 +100,7 @@ def refined_face(system: System, data: Scaled, newton: Newton, split: Split) -> 
     """The face orthogonal to the dual ray, whose null vectors are named from their digits."""
     field = system.problem.field
     shifts = [matrix.diagonal().astype(np.int64) // 2 for matrix in matrices(system, data.shifts)]
-    for wanted in _PRECISIONS[: 2 if field.is_rational else None]:
+    for wanted in _PRECISIONS[: 2 if field.is_rational or field.is_crowded else None]:
         if (bits := newton.refine(wanted)) < _FEWEST_BITS:
             break
         recogniser, blocks = Recogniser(field, bits), []

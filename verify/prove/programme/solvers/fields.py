@@ -17,6 +17,7 @@ from gmpy2 import mpq, mpz
 from verify.prove.core.budget import charge
 
 _MOST_BITS, _SAMPLE_BITS = 1 << 15, 256
+_FEW_PARAMETERS = 2
 
 
 class _Root(NamedTuple):
@@ -43,6 +44,11 @@ class Field:
     @property
     def is_rational(self) -> bool:
         return not self.roots and not self.parameters
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether its parameters are fixed numbers, and too many to be worth dividing by."""
+        return not self.samples and len(self.parameters) > _FEW_PARAMETERS
 
     def add_parameter(self, value: Callable[[], arb]) -> int:
         """Returns its place. `value` works at the current precision, and must be generic."""

@@ -19,6 +19,7 @@ _MOST_DIMENSIONS = 72
 # A relation is believed if it explains this many more bits than it takes to write down.
 _SURPRISE = 12
 _BITS_FOR_EACH_MONOMIAL = 12
+_FEW_ROOTS, _SHORT_DEGREES = 4, ((1, 0), (1, 1), (2, 1), (1, 2))
 
 
 class Recogniser:
@@ -30,8 +31,13 @@ class Recogniser:
 
     def name(self, value: Any, shift: int = 0) -> Any | None:
         """The number that is near value × 2 ** shift."""
+        found = self.fraction(value, shift)
+        return None if found is None else found[0] / found[1]
+
+    def fraction(self, value: Any, shift: int = 0) -> tuple[Any, Any] | None:
+        """That number as a short numerator and denominator."""
         if abs(value) < mpq(2) ** -self.bits:
-            return mpq(0)
+            return mpq(0), mpq(1)
         value, bits = value * mpq(2) ** shift, self.bits - max(shift, 0)
         for above, below in self._monomials():
             size = len(above) + len(below)
@@ -49,13 +55,17 @@ class Recogniser:
         products = [c for size in range(len(roots) + 1) for c in combinations(roots, size)]
         if roots:
             yield [()], [()]
-        for degree in count() if self.field.parameters else [0]:
+        if len(roots) > _FEW_ROOTS and not self.field.parameters:
+            # A tower has too many products, but formulas for its numbers use only the short ones.
+            short = [[c for c in products if len(c) <= degree] for degree in range(3)]
+            yield from ((short[top], short[bottom]) for top, bottom in _SHORT_DEGREES)
+        for degree in count() if self.field.parameters and not self.field.is_crowded else [0]:
             below += combinations_with_replacement(self.field.parameters, degree)
             yield [part + product for part in below for product in products], list(below)
 
     def _relation(
         self, value: Any, above: list[tuple[int, ...]], below: list[tuple[int, ...]], bits: int
-    ) -> Any | None:
+    ) -> tuple[Any, Any] | None:
         numbers, digits = zip(*map(self._monomial, above + below), strict=True)
         column = [*digits[: len(above)], *(-value * digit for digit in digits[len(above) :])]
         size, scale = len(column), mpq(2) ** (bits - self.bits)
@@ -70,7 +80,7 @@ class Recogniser:
             return None
         terms = [mpq(weight) * number for weight, number in zip(shortest, numbers, strict=False)]
         denominator = sum(terms[len(above) :], mpq(0))
-        return sum(terms[: len(above)], mpq(0)) / denominator if denominator else None
+        return (sum(terms[: len(above)], mpq(0)), denominator) if denominator else None
 
     def _monomial(self, places: tuple[int, ...]) -> tuple[Any, Any]:
         if places not in self._digits:

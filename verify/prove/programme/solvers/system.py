@@ -173,9 +173,14 @@ class System:
         return Solution(tuple(weights.get(i, Fraction(0)) for i in positions), free, tuple(blocks))
 
     def _factor(self, matrix: list[list[Any]]) -> list[tuple[Any, list[Any]]] | None:
-        """In a number field, the pivots of a large matrix would be very long."""
+        """With irrational numbers, the pivots of a large matrix would be very long."""
         is_irrational = any(type(entry) is Element for row in matrix for entry in row)
-        if is_irrational and len(matrix) > _FEW_PIVOTS and not self.problem.field.parameters:
+        field = self.problem.field
+        if (
+            is_irrational
+            and len(matrix) > _FEW_PIVOTS
+            and (field.is_crowded or not field.parameters)
+        ):
             return factor_definite(matrix)
         return factor(matrix)
 

@@ -19,6 +19,9 @@ def verify(*arguments: object) -> int:
 
 
 def update(options: list[str]) -> int:
+    if "-k" in options:  # a narrowed run keeps the other records that it finds
+        OUT.mkdir(parents=True, exist_ok=True)
+        (OUT / "results.json").write_bytes(lzma.decompress(STORED.read_bytes()))
     if status := verify("run", CLAIMS, "--out", OUT, "--trials", TRIALS, *options):
         return status
     run = read_results(OUT / "results.json")

@@ -227,6 +227,11 @@ def test_the_usual_hypotheses_of_a_line(typed, given, echo):
     assert read_statement(str(statement)) == statement
 
 
+def test_a_member_of_an_argmin_minimises(paper):
+    assert paper.tex(r"x^* \in \arg\min_x f(x)").node is minimises(best, f).node
+    assert paper.tex(r"x^* \in \arg\min_{x \in C} f(x)").node is minimises(best, f, on=C).node
+
+
 def test_a_vector_and_a_sequence_share_a_name(source):
     point, terms = vectors("p", d), sequence("p", d)
     assert read_latex(source).tex("p^k - p").node is (terms[k] - point).node

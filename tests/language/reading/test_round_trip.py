@@ -204,3 +204,18 @@ def test_abstract_norms_read_back():
         diameter(C, N),
     ):
         assert tex(latex(formula(tree.node))).node is tree.node
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        independent(X, W),
+        (a <= b) & sub_gaussian(X, L),
+        (a <= b) & sub_gaussian(gaussian(), L),
+        expectation(γ[k], k, choice(d, u)),
+    ],
+    ids=str,
+)
+def test_what_does_not_read_back_is_refused(tree):
+    with pytest.raises(StatementError):
+        tex(latex(formula(tree.node)))

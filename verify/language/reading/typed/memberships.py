@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 from verify.language.authoring.expressions import Expression
 from verify.language.authoring.images import Image
+from verify.language.authoring.properties import minimises
 from verify.language.authoring.sets import member
 from verify.language.errors import ShapeError
-from verify.language.operators.leaves import ONE, ZERO
+from verify.language.operators.leaves import ONE, TRUE, ZERO
 from verify.language.operators.properties import all_of, has_property
 from verify.language.reading import sets
 from verify.language.reading.ambiguities import inside
@@ -151,6 +152,14 @@ def _in_cone(reader: DeclaredReader, value: Node, region: Phrase) -> Node | None
 
 def _minimises(value: Node, point: Node, guard: Node, cost: Node) -> list[Node]:
     """Any minimiser belongs to the set, where the value argmin is one that has been picked."""
+    kind = _has_kind_of(point, value)
+    is_plain = cost.op == "apply" and cost.args[1:] == (point,) and point.domain == "real"
+    if is_plain and point not in cost.args[0].free and not is_norm(cost.args[0]):
+        region = guard.args[0] if guard.data == "member" and guard.args[1] is point else None
+        if guard is TRUE or (region and point not in region.free):
+            # The proof search knows this property by its name.
+            on = Expression(region) if region else None
+            return [minimises(Expression(value), Expression(cost.args[0]), on=on).node]
     if point in value.free:
         other = fresh(point, (*value.free, *guard.free, *cost.free))
         point, guard, cost = (
@@ -158,7 +167,6 @@ def _minimises(value: Node, point: Node, guard: Node, cost: Node) -> list[Node]:
             substitute(guard, {point: other}),
             substitute(cost, {point: other}),
         )
-    kind = _has_kind_of(point, value)
     is_least = make("forall", point, guard, substitute(cost, {point: value}) <= cost)
     return [all_of(*kind, substitute(guard, {point: value}), is_least)]
 

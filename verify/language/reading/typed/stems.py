@@ -18,7 +18,7 @@ _EXTREMA |= {"argmin": "argmin", "argmax": "argmax"}
 _UNDERSET = re.compile(rf"\\underset\s*({BRACED})\s*(?=\{{)")
 _DECORATED = re.compile(r"\\([a-zA-Z]+)\s*\{|\{\s*\\(bf)(?![a-zA-Z])")
 _ONLY_INDICES = re.compile(rf"(?:\s*(?:_|\^(?!\s*\{{?\s*[-2-9]))\s*(?:{BRACED}|\\[a-z]+|\S)|')*\s*")
-_RUN = re.compile(r"[a-zA-Z]+")
+_RUN = re.compile(rf"[a-zA-Z]{{1,{MOST_NAME_CHARACTERS + 1}}}")
 _OPENS = re.compile(
     rf"(?:\s*[_^]\s*(?:{BRACED}|\\?[^\W_]+))*+\s*(?:\\[a-zA-Z]+\s*|\\[!,]|\{{)*?(\[|\(|\\\|)"
 )

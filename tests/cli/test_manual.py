@@ -19,7 +19,6 @@ from verify.run.options import RUN_OPTIONS
 
 DOCS = Path(__file__).parents[2] / "docs"
 PAGES = [
-    "../README",
     "tutorial",
     "language",
     "latex",
@@ -73,6 +72,18 @@ def test_the_examples_run(project, name):
     for label, value in names.items():
         if isinstance(value, Claim):
             assert check(value, trials=10).as_expected, label
+
+
+@pytest.mark.slow
+def test_the_readme_gives_the_verdicts_of_the_tutorials_paper(project):
+    claims = dict(blocks("../README"))["python"]
+    project.write("paper.tex", blocks("tutorial")[0][1])
+    project.write("identities/mine/claims.py", claims)
+    assert project.verify("run --trials 10") == 1
+    assert project.verdicts() == {
+        f"mine.{name}": verdict
+        for name, verdict in re.findall(r"^(\w+) = claim\(.*# (\w+)$", claims, re.MULTILINE)
+    }
 
 
 def test_every_field_and_option_is_documented():

@@ -67,6 +67,11 @@ def reused(folder, stated, **keywords):
     return marked
 
 
+def printed_in(folder):
+    (folder / "paper.tex").write_text(r"\begin{equation}\label{a} 1 \ge 0 \end{equation}")
+    return claim(read_latex(folder / "paper.tex")["a"]).printed
+
+
 f = function("f", None)
 EDITS = {
     "statement": (claim(x >= 1).statement, ()),
@@ -85,12 +90,15 @@ EDITS = {
     "warnings": (("New",), BOTH),
     "repair": (claim(x >= 4), BOTH),
     "rests_on": ((claim(x >= 4),), BOTH),
+    "printed": (None, BOTH),
 }
 
 
 @pytest.mark.parametrize("name", [field.name for field in fields(Claim)])
 def test_an_edit_costs_the_answers_of_the_engines_that_see_it(tmp_path, name):
     before, (value, standing) = {"statement": claim(x >= 0).statement}, EDITS[name]
+    value = printed_in(tmp_path) if name == "printed" else value
+    assert value is not None
     assert reused(tmp_path, Claim(**before)) == ()
     assert run(tmp_path, {"a": Claim(**before | {name: value})})["a"].reused == standing
     assert reused(tmp_path, Claim(**before)) == BOTH

@@ -42,6 +42,8 @@ def read(left, right, *elsewhere):
         (r"\mathbf{A}\mathbf{B}", r"\mathbf{B}\mathbf{A}", [], ["𝐀 @ 𝐁 == 𝐁 @ 𝐀"]),
         (r"x' + x''", r"x^{\prime}", [], ["x' + x'' == x'"]),
         ("q^T A", "0", [], ["A.T @ q == 0"]),
+        (r"\lambda^T (x - b)", r"\|x - b\|", [], ["inner(λ, x - b) == norm(x - b)"]),
+        (r"\lambda^T (\|x\| - b)", "b", [], ["λ^T*(norm(x) - b) == b"]),
         (r"nnz(Q) + \pi", r"\pi_1", [], ["nnz(Q) + π == π_1"]),
         (r"\sum_{i_1=1}^n a_{i_1}", "n a_{i_1}", [], ["∑_{i_1=1}^na_{i_1} == n*a_{i_1}"]),
         (

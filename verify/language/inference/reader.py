@@ -163,9 +163,17 @@ class GuessingReader(TypedReader):
 
     def transposes(self, value: Node, later: Sequence[Phrase]) -> bool:
         letter = self.guess.letter(value)
-        is_followed = bool(later) and taken_apart(later[0]).base.kind == "NAME"
-        could_be_a_rate = letter in customs.RATES or (letter in "αβλμν" and not is_followed)
+        could_be_a_rate = letter in customs.RATES or (
+            letter in "αβλμν" and not (later and self._could_be_a_column(later[0]))
+        )
         return bool(value.shape) or self.guess.fitness(value, 1) >= (could_be_a_rate or not letter)
+
+    def _could_be_a_column(self, factor: Phrase) -> bool:
+        if not is_bracket(factor):
+            return taken_apart(factor).base.kind == "NAME"
+        # Looking ahead inside a look ahead would take exponential time.
+        is_flat = not any(t.kind == "SCRIPT" and "T" in t.typed for t in factor.tokens())
+        return is_flat and bool(self.read(factor).shape)
 
     def governed(self, phrase: Phrase) -> Node:
         head = phrase.parts[0]

@@ -183,3 +183,12 @@ def test_both_doors_show_a_files_warnings(project, stated):
     assert "warning: identities/paper/claims.py:3" in project.out
     project.verify("run --trials 20")
     assert "warning: identities/paper/claims.py:3" in project.out + project.err
+
+
+@pytest.mark.slow
+def test_a_constant_is_found_as_the_command_finds_it(project):
+    project.claims('c = positives("c")\nleast = claim(2 * x <= c * x**2 + 4, find=c)')
+    assert project.pytest(f"identities {FAST}") == 0
+    project.verify("run --trials 20 --screen 200 --out direct")
+    assert "1/4 is proved" in project.out
+    assert project.records() == project.records("direct")

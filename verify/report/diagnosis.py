@@ -62,7 +62,7 @@ def _reasons(goal: Goal) -> Iterator[str]:
     if goal.failed_part:
         yield _PARTS[goal.failed_part]
     if goal.out_of_budget:
-        yield "its budget ran out"
+        yield "it used up its share of the work"
     if goal.undefined_unless:
         yield "it was not shown to be defined, which needs"
 

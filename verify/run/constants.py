@@ -88,8 +88,8 @@ class _Finder:
                 # Where longer runs are worse, an attack is likelier to succeed, and is cheaper.
                 if not (is_refuted := self._edge.is_open and self._refutes(value)):
                     was_attacked = self._edge.is_open or bool(tried)
-                    halfway = time.monotonic() + (self._deadline - time.monotonic()) * 2 / 3
-                    tried[value] = prove(claim_at(self._claim, value.formula), halfway)
+                    until = time.monotonic() + (self._deadline - time.monotonic()) * 2 / 3
+                    tried[value] = prove(claim_at(self._claim, value.formula), until)
                     if tried[value].checked or tried[value].error:
                         return self._with(value, tried)
                     is_refuted = not was_attacked and self._refutes(value)

@@ -65,8 +65,9 @@ def to_attack(claim: Claim, cold: bool) -> Claim:
 
 
 def _undescribed(claim: Claim) -> Claim:
-    unplaced = replace(claim, source="", printed=None)
-    return replace(unplaced, title="", note="", warnings=(), repair=None, rests_on=())
+    return replace(
+        claim, title="", note="", source="", printed=None, warnings=(), repair=None, rests_on=()
+    )
 
 
 def proof_task(claim: Claim, seconds: float) -> Task:

@@ -28,8 +28,11 @@ NOISE = 1e-9
 _DRAWS, _LEAST_KEPT, _BISECTIONS, _REFINEMENTS = 3000, 30, 58, 24
 _MOST_CONFIRMED = 4
 _SPREADS = (0.03, 0.3, 1.0, 3.0)
-_RENAMED = {"sub": "subtract", "mul": "multiply", "div": "divide", "neg": "negative"}
-_RENAMED |= {
+_RENAMED = {
+    "sub": "subtract",
+    "mul": "multiply",
+    "div": "divide",
+    "neg": "negative",
     "pow": "power",
     "min": "minimum",
     "max": "maximum",
